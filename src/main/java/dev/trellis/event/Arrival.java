@@ -1,0 +1,16 @@
+package dev.trellis.event;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How and when a record came.
+ *
+ * @param stamp the record's timestamp, made sensible; gaps between a key's records are measured with it
+ * @param clock when waiting for this record's sake begins; deadlines are measured with it
+ */
+public record Arrival(@Nullable String key, Origin origin, long stamp, long clock) {
+    /** The origin of one of the record's events. */
+    public Origin originOf(Observation observation, int row) {
+        return observation.batch() ? origin.atRow(row) : origin;
+    }
+}

@@ -1,0 +1,25 @@
+package dev.trellis.event;
+
+/** An event that cannot be used. It is thrown before anything has changed. */
+public final class BadEvent extends UserError {
+    private static final long serialVersionUID = 1;
+
+    private final Reason reason;
+
+    public BadEvent(Reason reason, String message) {
+        super(message);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+
+    /** Returns a name, refusing one past the limit. */
+    public static String requireShort(String what, String name) {
+        if (name.length() > Limits.NAME_LENGTH) {
+            throw new BadEvent(Reason.TOO_LARGE, what + " has " + name.length() + " characters; the limit is " + Limits.NAME_LENGTH);
+        }
+        return name;
+    }
+}

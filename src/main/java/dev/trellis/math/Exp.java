@@ -1,0 +1,42 @@
+package dev.trellis.math;
+
+/**
+ * The exponential as 2^k times a Taylor polynomial. The JDK's vector exponential may round one way when interpreted
+ * and another when compiled, and a replay after a crash must give the same bits.
+ */
+final class Exp {
+    static final double LEAST = -708;
+    static final double LOG2_E = 1.4426950408889634;
+    static final double LN2_HIGH = 0x1.62e42feep-1;
+    static final double LN2_LOW = 0x1.a39ef35793c76p-33;
+
+    /** Adding this rounds to an integer and leaves it, with the exponent's bias, in the low bits. */
+    static final double ROUNDER = 0x1.8p52 + 1023;
+
+    static final double C2 = 1.0 / 2;
+    static final double C3 = C2 / 3;
+    static final double C4 = C3 / 4;
+    static final double C5 = C4 / 5;
+    static final double C6 = C5 / 6;
+    static final double C7 = C6 / 7;
+    static final double C8 = C7 / 8;
+    static final double C9 = C8 / 9;
+    static final double C10 = C9 / 10;
+    static final double C11 = C10 / 11;
+    static final double C12 = C11 / 12;
+
+    private Exp() {}
+
+    static double of(double x) {
+        if (x < LEAST) {
+            return 0;
+        }
+        double rounded = x * LOG2_E + ROUNDER;
+        double k = rounded - ROUNDER;
+        double r = x - k * LN2_HIGH - k * LN2_LOW;
+        double r2 = r * r;
+        double even = ((((r2 * C12 + C10) * r2 + C8) * r2 + C6) * r2 + C4) * r2 + C2;
+        double odd = (((r2 * C11 + C9) * r2 + C7) * r2 + C5) * r2 + C3;
+        return ((odd * r + even) * r2 + r + 1) * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << 52);
+    }
+}

@@ -1,0 +1,92 @@
+package dev.trellis.math;
+
+import java.util.function.DoubleUnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The inner loops. Each runs across states, so every array over states has the length that {@link #padded} gives.
+ * Both implementations do the same operations in the same order for each state: their results agree to the bit,
+ * whatever the vector width. No kernel allocates.
+ */
+public interface Kernels {
+    /** The kernels of this process, chosen once. */
+    Kernels ACTIVE = choose();
+
+    /** The length of an array over this many states: a whole number of vectors. */
+    static int padded(int states) {
+        int lanes = ACTIVE.lanes();
+        return (states + lanes - 1) / lanes * lanes;
+    }
+
+    /** Copies a [state][column] table into [column][padded state], the layout that the kernels read. */
+    static double[][] byColumn(double[][] table, DoubleUnaryOperator map) {
+        double[][] columns = new double[table[0].length][padded(table.length)];
+        for (int state = 0; state < table.length; state++) {
+            for (int column = 0; column < columns.length; column++) {
+                columns[column][state] = map.applyAsDouble(table[state][column]);
+            }
+        }
+        return columns;
+    }
+
+    /** How many doubles one instruction handles. */
+    int lanes();
+
+    /** Sets out to the sum over i below count of weights[i] * rows[i]. */
+    void combine(double[] weights, double[][] rows, int count, double[] out);
+
+    /**
+     * One max-plus step. Sets best[j] to the greatest of scores[j] + stay[j] and of scores[i] + rows[i][j] over the
+     * first count sources i, and from[j] to the winner. Staying wins a tie, then the earlier source.
+     */
+    void maximise(double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from);
+
+    /** Sets out to best - shift + logs, and returns the first index below count where that is greatest. */
+    int score(double[] best, double shift, double[] logs, int count, double[] out);
+
+    /** Adds factor * values to out. */
+    void addScaled(double factor, double[] values, double[] out);
+
+    /** Adds weights[i] * values to rows[i] for each i below count. */
+    void addOuter(double[] weights, int count, double[] values, double[][] rows);
+
+    /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
+    void exponentiate(double[] logs, double shift, double[] out);
+
+    /** Adds logNorms[d] - ((x[at + d] - means[d]) * scales[d])^2 to out for each field d that is not NaN. */
+    void addDiagonalGaussian(double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out);
+
+    /**
+     * Takes the squared length of W (x - mean) from out, over the listed fields. The rows of {@code whitening} are
+     * the lower triangle of W, row by row.
+     */
+    void subtractWhitened(double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out);
+
+    /** With e = x - centre, adds weights to total, weights * e to first and weights * e * e to second. */
+    void addMoments(double x, double[] weights, double[] centre, double[] total, double[] first, double[] second);
+
+    /** Adds weights * (x - xCentre) * (y - yCentre) to out. */
+    void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out);
+
+    // By name, so that a JVM without the incubator module never links the class.
+    private static Kernels choose() {
+        Logger log = LoggerFactory.getLogger(Kernels.class);
+        if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+            log.info("Kernels: scalar (add --add-modules jdk.incubator.vector to the JVM for the vector ones)");
+            return new ScalarKernels();
+        }
+        try {
+            Kernels vector = Class.forName("dev.trellis.math.VectorKernels").asSubclass(Kernels.class)
+                    .getDeclaredConstructor().newInstance();
+            if (vector.lanes() < 2) {
+                log.info("Kernels: scalar (this processor has no vectors of doubles)");
+                return new ScalarKernels();
+            }
+            log.info("Kernels: vector, {} lanes", vector.lanes());
+            return vector;
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("the vector kernels are missing from the build", e);
+        }
+    }
+}

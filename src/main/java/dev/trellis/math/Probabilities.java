@@ -1,0 +1,104 @@
+package dev.trellis.math;
+
+import java.util.Arrays;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import org.hipparchus.special.Gamma;
+import static java.lang.Double.NEGATIVE_INFINITY;
+
+/** Arithmetic on short arrays of probabilities and of their logarithms. */
+public final class Probabilities {
+    private static final double[] LOG_FACTORIALS = IntStream.range(0, 256).mapToDouble(n -> Gamma.logGamma(n + 1.0)).toArray();
+
+    private Probabilities() {}
+
+    /** The sum from first to last, without the compensation of a stream, so that it is the same everywhere. */
+    public static double sum(double[] values) {
+        double sum = 0;
+        for (double value : values) {
+            sum += value;
+        }
+        return sum;
+    }
+
+    /** The first index below count that holds the greatest value. */
+    public static int argMax(double[] values, int count) {
+        int best = 0;
+        double top = values[0];
+        for (int i = 1; i < count; i++) {
+            if (values[i] > top) {
+                top = values[i];
+                best = i;
+            }
+        }
+        return best;
+    }
+
+    /** The greatest of the first count values; minus infinity if there are none. */
+    public static double max(double[] values, int count) {
+        double top = NEGATIVE_INFINITY;
+        for (int i = 0; i < count; i++) {
+            top = Math.max(top, values[i]);
+        }
+        return top;
+    }
+
+    /** The logarithm of the sum of the exponentials of the first count values. */
+    public static double logSum(double[] logs, int count) {
+        double top = max(logs, count);
+        if (top == NEGATIVE_INFINITY || count == 1) {
+            return top;
+        }
+        double sum = 0;
+        for (int i = 0; i < count; i++) {
+            sum += Exp.of(logs[i] - top);
+        }
+        return top + Math.log(sum);
+    }
+
+    /** Turns log weights into probabilities in place. Returns false, and gives zeros, if every weight is zero. */
+    public static boolean softmax(double[] logs) {
+        double top = max(logs, logs.length);
+        if (top == NEGATIVE_INFINITY) {
+            Arrays.fill(logs, 0);
+            return false;
+        }
+        for (int i = 0; i < logs.length; i++) {
+            logs[i] = Exp.of(logs[i] - top);
+        }
+        normalise(logs);
+        return true;
+    }
+
+    /** Divides by the sum in place, unless it is zero, and returns the sum. */
+    public static double normalise(double[] weights) {
+        double sum = sum(weights);
+        for (int i = 0; sum > 0 && i < weights.length; i++) {
+            weights[i] /= sum;
+        }
+        return sum;
+    }
+
+    /** The counts as a distribution, in place, or the fallback where nothing was counted. */
+    public static double[] normalisedOr(double[] counts, double[] fallback) {
+        return normalise(counts) > 0 ? counts : fallback;
+    }
+
+    /** Draws an index with the given probabilities. */
+    public static int draw(double[] probabilities, RandomGenerator random) {
+        double left = random.nextDouble();
+        int last = 0;
+        for (int i = 0; i < probabilities.length && left >= 0; i++) {
+            if (probabilities[i] > 0) {
+                last = i;
+                left -= probabilities[i];
+            }
+        }
+        return last;
+    }
+
+    /** The logarithm of the factorial of a whole number. */
+    public static double logFactorial(double n) {
+        return n < LOG_FACTORIALS.length ? LOG_FACTORIALS[(int) n] : Gamma.logGamma(n + 1);
+    }
+}
