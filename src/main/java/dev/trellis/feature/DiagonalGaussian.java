@@ -1,0 +1,92 @@
+package dev.trellis.feature;
+
+import dev.trellis.math.Kernels;
+import java.util.List;
+import java.util.random.RandomGenerator;
+
+/** Independent normal numbers. */
+public final class DiagonalGaussian implements Gaussian {
+    private final List<Field> fields;
+    private final double[][] means;
+    private final double[][] variances;
+    private final double[][] centres;
+    private final double[][] scales;
+    private final double[][] logNorms;
+
+    /** Takes means and variances as [state][field]. */
+    public DiagonalGaussian(List<String> fields, double[][] means, double[][] variances) {
+        this.fields = Field.all(fields, Field.Kind.NUMBER);
+        this.means = means;
+        this.variances = variances;
+        centres = Kernels.byColumn(means, mean -> mean);
+        scales = Kernels.byColumn(variances, variance -> Math.sqrt(0.5 / variance));
+        logNorms = Kernels.byColumn(variances, variance -> -0.5 * Math.log(2 * Math.PI * variance));
+    }
+
+    @Override
+    public double[][] means() {
+        return means;
+    }
+
+    public double[][] variances() {
+        return variances;
+    }
+
+    @Override
+    public List<Field> fields() {
+        return fields;
+    }
+
+    @Override
+    public void addLogDensity(double[] row, int at, double[] out, double[][] scratch) {
+        Kernels.ACTIVE.addDiagonalGaussian(row, at, centres, scales, logNorms, out);
+    }
+
+    @Override
+    public Moments statistics() {
+        return new Moments(centres, false);
+    }
+
+    @Override
+    public void count(double[] row, int at, double[] weights, Statistics into, double[][] scratch) {
+        ((Moments) into).add(row, at, weights);
+    }
+
+    @Override
+    public Statistics expected() {
+        Moments moments = statistics();
+        for (int state = 0; state < means.length; state++) {
+            for (int d = 0; d < centres.length; d++) {
+                moments.follow(d, state, 1, means[state][d], variances[state][d]);
+            }
+        }
+        return moments;
+    }
+
+    @Override
+    public Gaussian fit(Statistics statistics, double[] spread, int at) {
+        Moments moments = (Moments) statistics;
+        double[][] newMeans = new double[means.length][centres.length];
+        double[][] newVariances = new double[means.length][centres.length];
+        for (int state = 0; state < means.length; state++) {
+            for (int d = 0; d < centres.length; d++) {
+                boolean seen = moments.weight(d, state) > Moments.NEGLIGIBLE;
+                newMeans[state][d] = seen ? moments.mean(d, state) : means[state][d];
+                newVariances[state][d] = seen ? Math.max(moments.variance(d, state), Covariance.floor(spread[at + d])) : variances[state][d];
+            }
+        }
+        return new DiagonalGaussian(Field.names(fields), newMeans, newVariances);
+    }
+
+    @Override
+    public void sample(int state, RandomGenerator random, double[] row, int at) {
+        for (int d = 0; d < centres.length; d++) {
+            row[at + d] = means[state][d] + Math.sqrt(variances[state][d]) * random.nextGaussian();
+        }
+    }
+
+    @Override
+    public int parameters() {
+        return 2 * centres.length;
+    }
+}

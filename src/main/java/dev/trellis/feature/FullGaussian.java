@@ -1,0 +1,131 @@
+package dev.trellis.feature;
+
+import dev.trellis.math.Kernels;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.random.RandomGenerator;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Correlated normal numbers. With some missing, the others have the sub-vector and sub-matrix. */
+public final class FullGaussian implements Gaussian {
+    /** The numbers kept for patterns of missing fields, beyond which they are all worked out anew. */
+    private static final int CACHED_NUMBERS = 1 << 22;
+
+    private final List<Field> fields;
+    private final double[][] means;
+    private final double[][][] covariances;
+    private final double[][] centres;
+    private final Marginal complete;
+    private final Map<BitSet, Marginal> partial = new ConcurrentHashMap<>();
+
+    /** Takes means as [state][field] and positive definite covariances as [state][field][field]. */
+    public FullGaussian(List<String> fields, double[][] means, double[][][] covariances) {
+        this.fields = Field.all(fields, Field.Kind.NUMBER);
+        this.means = means;
+        this.covariances = covariances;
+        centres = Kernels.byColumn(means, mean -> mean);
+        complete = new Marginal(covariances, IntStream.range(0, fields.size()).toArray());
+    }
+
+    @Override
+    public double[][] means() {
+        return means;
+    }
+
+    public double[][][] covariances() {
+        return covariances;
+    }
+
+    @Override
+    public List<Field> fields() {
+        return fields;
+    }
+
+    /** The distribution of the fields that are present, or null if none is. */
+    private @Nullable Marginal marginal(double[] row, int at) {
+        int missing = 0;
+        for (int d = 0; d < centres.length; d++) {
+            missing += Double.isNaN(row[at + d]) ? 1 : 0;
+        }
+        if (missing == 0 || missing == centres.length) {
+            return missing == 0 ? complete : null;
+        }
+        BitSet present = new BitSet();
+        for (int d = 0; d < centres.length; d++) {
+            present.set(d, !Double.isNaN(row[at + d]));
+        }
+        if ((long) partial.size() * means.length * centres.length * centres.length > CACHED_NUMBERS) {
+            partial.clear();
+        }
+        return partial.computeIfAbsent(present, key -> new Marginal(covariances, key.stream().toArray()));
+    }
+
+    @Override
+    public void addLogDensity(double[] row, int at, double[] out, double[][] scratch) {
+        Marginal marginal = marginal(row, at);
+        if (marginal != null) {
+            marginal.addLogDensity(row, at, centres, out);
+        }
+    }
+
+    @Override
+    public Moments statistics() {
+        return new Moments(centres, true);
+    }
+
+    @Override
+    public void count(double[] row, int at, double[] weights, Statistics into, double[][] scratch) {
+        Moments moments = (Moments) into;
+        Marginal marginal = marginal(row, at);
+        if (complete.equals(marginal)) {
+            moments.add(row, at, weights);
+        } else if (marginal != null) {
+            for (int state = 0; state < means.length; state++) {
+                moments.add(state, weights[state], marginal.filled(state, row, at, means[state]), marginal.doubt(state));
+            }
+        }
+    }
+
+    @Override
+    public Statistics expected() {
+        Moments moments = statistics();
+        for (int state = 0; state < means.length; state++) {
+            moments.add(state, 1, means[state], covariances[state]);
+        }
+        return moments;
+    }
+
+    @Override
+    public Gaussian fit(Statistics statistics, double[] spread, int at) {
+        Moments moments = (Moments) statistics;
+        double[][] newMeans = means.clone();
+        double[][][] newCovariances = covariances.clone();
+        for (int state = 0; state < means.length; state++) {
+            if (moments.weight(0, state) > Moments.NEGLIGIBLE) {
+                newMeans[state] = new double[centres.length];
+                for (int d = 0; d < centres.length; d++) {
+                    newMeans[state][d] = moments.mean(d, state);
+                }
+                newCovariances[state] = Covariance.floored(moments.covariances(state), spread, at);
+            }
+        }
+        return new FullGaussian(Field.names(fields), newMeans, newCovariances);
+    }
+
+    @Override
+    public void sample(int state, RandomGenerator random, double[] row, int at) {
+        double[] noise = complete.colour(state, DoubleStream.generate(random::nextGaussian).limit(centres.length).toArray());
+        for (int d = 0; d < noise.length; d++) {
+            row[at + d] = means[state][d] + noise[d];
+        }
+    }
+
+    @Override
+    public int parameters() {
+        return centres.length * (centres.length + 3) / 2;
+    }
+}

@@ -1,0 +1,142 @@
+package dev.trellis.feature;
+
+import dev.trellis.math.Kernels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Weighted first and second moments of some fields, a column for each state or class. They are taken about a centre
+ * near the mean, so that adding 1e8 to every value costs no precision.
+ */
+public final class Moments implements Statistics {
+    /** A weight so small that dividing by it would lose the precision of the sums. */
+    static final double NEGLIGIBLE = 1e-150;
+
+    private final int fields;
+    private final double[][] total;
+    private final double[][] centre;
+    private final double[][] first;
+    private final double[][] second;
+
+    /** The products of different fields: the strict lower triangle, row by row. Empty unless covariances are kept. */
+    private final double[][] cross;
+
+    /** Empty moments about the given [field][column] centres. */
+    public Moments(double[][] centres, boolean covariances) {
+        fields = centres.length;
+        int width = centres[0].length;
+        centre = Arrays.stream(centres).map(double[]::clone).toArray(double[][]::new);
+        total = new double[fields][width];
+        first = new double[fields][width];
+        second = new double[fields][width];
+        cross = new double[covariances ? fields * (fields - 1) / 2 : 0][width];
+    }
+
+    /** Counts an event in every column, by weight. Where covariances are kept, no field may be missing. */
+    public void add(double[] row, int at, double[] weights) {
+        for (int d = 0; d < fields; d++) {
+            if (!Double.isNaN(row[at + d])) {
+                Kernels.ACTIVE.addMoments(row[at + d], weights, centre[d], total[d], first[d], second[d]);
+            }
+        }
+        for (int r = 1, cell = 0; cell < cross.length; r++) {
+            for (int c = 0; c < r; c++) {
+                Kernels.ACTIVE.addCrossMoment(row[at + r], centre[r], row[at + c], centre[c], weights, cross[cell++]);
+            }
+        }
+    }
+
+    /** Adds data of known weight, means and covariances to one column. */
+    public void add(int column, double weight, double[] means, double[][] covariances) {
+        for (int r = 1, cell = 0; cell < cross.length; r++) {
+            for (int c = 0; c < r; c++) {
+                double product = (means[r] - centre[r][column]) * (means[c] - centre[c][column]);
+                cross[cell++][column] += weight * (covariances[r][c] + product);
+            }
+        }
+        for (int d = 0; d < fields; d++) {
+            double error = means[d] - centre[d][column];
+            total[d][column] += weight;
+            first[d][column] += weight * error;
+            second[d][column] += weight * (covariances[d][d] + error * error);
+        }
+    }
+
+    /**
+     * Adds data of known weight, mean and variance to one field of one column, making room for it. The centre follows
+     * the mean, so no estimate of it is needed beforehand. Not for moments that are also fed in any other way.
+     */
+    public void follow(int field, int column, double weight, double mean, double variance) {
+        if (column >= total[field].length) {
+            Stream.of(total, centre, first, second).forEach(table -> table[field] = Arrays.copyOf(table[field], column + 1));
+        }
+        double before = total[field][column];
+        double share = weight / (before + weight);
+        double error = mean - centre[field][column];
+        total[field][column] = before + weight;
+        centre[field][column] += error * share;
+        second[field][column] += weight * variance + error * error * before * share;
+    }
+
+    public double weight(int field, int column) {
+        return column < total[field].length ? total[field][column] : 0;
+    }
+
+    public double mean(int field, int column) {
+        double offset = first[field][column];
+        return offset == 0 ? centre[field][column] : centre[field][column] + offset / total[field][column];
+    }
+
+    public double variance(int field, int column) {
+        double offset = first[field][column];
+        double weight = total[field][column];
+        return (offset == 0 ? second[field][column] : Math.max(0, second[field][column] - offset * (offset / weight))) / weight;
+    }
+
+    /** A column's covariance matrix; diagonal unless covariances are kept. */
+    public double[][] covariances(int column) {
+        double[][] matrix = new double[fields][fields];
+        for (int r = 0, cell = 0; r < fields; r++) {
+            double weight = total[r][column];
+            matrix[r][r] = variance(r, column);
+            for (int c = 0; c < r && cell < cross.length; c++) {
+                matrix[r][c] = (cross[cell++][column] - first[r][column] * (first[c][column] / weight)) / weight;
+                matrix[c][r] = matrix[r][c];
+            }
+        }
+        return matrix;
+    }
+
+    @Override
+    public void merge(Statistics statistics, double factor) {
+        Moments other = (Moments) statistics;
+        for (int j = 0; j < total[0].length; j++) {
+            for (int r = 0, cell = 0; r < fields; r++) {
+                total[r][j] += factor * other.total[r][j];
+                first[r][j] += factor * (other.first[r][j] + other.total[r][j] * (other.centre[r][j] - centre[r][j]));
+                second[r][j] += factor * (other.second[r][j] + recentring(other, r, r, j));
+                for (int c = 0; c < r && cell < cross.length; c++, cell++) {
+                    cross[cell][j] += factor * (other.cross[cell][j] + recentring(other, r, c, j));
+                }
+            }
+        }
+    }
+
+    /** What the other's sum of products gains when it is taken about these centres. */
+    private double recentring(Moments other, int r, int c, int j) {
+        double rowShift = other.centre[r][j] - centre[r][j];
+        double columnShift = other.centre[c][j] - centre[c][j];
+        return rowShift * other.first[c][j] + columnShift * other.first[r][j] + other.total[r][j] * rowShift * columnShift;
+    }
+
+    @Override
+    public List<double[]> tables() {
+        return Stream.of(total, centre, first, second, cross).flatMap(Arrays::stream).toList();
+    }
+
+    @Override
+    public void scale(double factor) {
+        Stream.of(total, first, second, cross).flatMap(Arrays::stream).forEach(row -> Arrays.setAll(row, j -> row[j] * factor));
+    }
+}

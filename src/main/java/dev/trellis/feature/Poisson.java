@@ -1,0 +1,85 @@
+package dev.trellis.feature;
+
+import dev.trellis.math.Kernels;
+import dev.trellis.math.Probabilities;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.hipparchus.random.JDKRandomGenerator;
+import org.hipparchus.random.RandomDataGenerator;
+
+/** Independent counts, each with a rate. */
+public final class Poisson implements Feature {
+    private final List<Field> fields;
+    private final double[][] rates;
+    private final double[][] byField;
+    private final double[][] logs;
+    private final double[] ones;
+
+    /** Takes rates as [state][field]. */
+    public Poisson(List<String> fields, double[][] rates) {
+        this.fields = Field.all(fields, Field.Kind.COUNT);
+        this.rates = rates;
+        byField = Kernels.byColumn(rates, rate -> rate);
+        logs = Kernels.byColumn(rates, Math::log);
+        ones = Kernels.byColumn(rates, rate -> 1)[0];
+    }
+
+    public double[][] rates() {
+        return rates;
+    }
+
+    @Override
+    public List<Field> fields() {
+        return fields;
+    }
+
+    @Override
+    public void addLogDensity(double[] row, int at, double[] out, double[][] scratch) {
+        double constant = 0;
+        for (int d = 0; d < logs.length; d++) {
+            double count = row[at + d];
+            if (!Double.isNaN(count)) {
+                Kernels.ACTIVE.addScaled(-1, byField[d], out);
+            }
+            // Zero is left out, because zero times the logarithm of a zero rate is NaN.
+            if (count > 0) {
+                Kernels.ACTIVE.addScaled(count, logs[d], out);
+                constant -= Probabilities.logFactorial(count);
+            }
+        }
+        Kernels.ACTIVE.addScaled(constant, ones, out);
+    }
+
+    @Override
+    public Statistics statistics() {
+        return Tables.sums(rates);
+    }
+
+    @Override
+    public void count(double[] row, int at, double[] weights, Statistics into, double[][] scratch) {
+        Tables.addToSums(row, at, weights, (Counts) into);
+    }
+
+    @Override
+    public Statistics expected() {
+        return Tables.expectedSums(rates);
+    }
+
+    @Override
+    public Feature fit(Statistics statistics, double[] spread, int at) {
+        return new Poisson(Field.names(fields), Tables.means((Counts) statistics, rates));
+    }
+
+    @Override
+    public void sample(int state, RandomGenerator random, double[] row, int at) {
+        RandomDataGenerator generator = RandomDataGenerator.of(new JDKRandomGenerator((int) random.nextLong()));
+        for (int d = 0; d < logs.length; d++) {
+            row[at + d] = rates[state][d] == 0 ? 0 : generator.nextPoisson(rates[state][d]);
+        }
+    }
+
+    @Override
+    public int parameters() {
+        return logs.length;
+    }
+}

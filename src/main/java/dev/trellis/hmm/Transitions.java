@@ -1,0 +1,51 @@
+package dev.trellis.hmm;
+
+import java.util.Arrays;
+
+/** The transition matrix, laid out for the recursions. Arrays over states are padded as the kernels ask. */
+abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
+    /** With no move less likely than this, a state that underflows cannot affect the next step. */
+    private static final double MIXING = 1e-30;
+
+    /** Below this share of non-zeros, visiting them one by one beats vectors over whole rows. */
+    private static final double SPARSE = 0.125;
+
+    private static final int FEW_STATES = 16;
+
+    final int size;
+    final boolean mixing;
+
+    Transitions(double[][] matrix) {
+        size = matrix.length;
+        mixing = Arrays.stream(matrix).flatMapToDouble(Arrays::stream).allMatch(p -> p >= MIXING);
+    }
+
+    static Transitions of(double[][] matrix) {
+        int size = matrix.length;
+        long nonZeros = Arrays.stream(matrix).flatMapToDouble(Arrays::stream).filter(p -> p > 0).count();
+        return size > FEW_STATES && nonZeros < SPARSE * size * size ? new SparseTransitions(matrix) : new DenseTransitions(matrix);
+    }
+
+    /** Sets out[j] to the sum over i of weights[i] A[i][j]. */
+    abstract void forward(double[] weights, double[] out);
+
+    /** Sets out[i] to the sum over j of A[i][j] weights[j]. */
+    abstract void backward(double[] weights, double[] out);
+
+    /** Adds before[i] after[j] to into[i][j], at least wherever A[i][j] is not zero. */
+    abstract void pair(double[] before, double[] after, double[][] into);
+
+    /**
+     * Leaves in the workspace each state's best score after one move, and where it came from. Staying wins a tie, then
+     * the lower state.
+     *
+     * @param leader a state with the highest score
+     */
+    abstract void maximise(double[] scores, int leader, Workspace workspace);
+
+    /** The states that may lead to a target, in order. */
+    abstract int[] sources(int target);
+
+    /** The logarithm of the move to a target from the source at this place in {@link #sources}. */
+    abstract double logMove(int target, int place);
+}

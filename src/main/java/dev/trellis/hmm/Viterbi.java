@@ -1,0 +1,187 @@
+package dev.trellis.hmm;
+
+import dev.trellis.event.Limits;
+import dev.trellis.event.Packer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Online Viterbi for one sequence, with forced decisions where the paths disagree for too long.
+ *
+ * <p>A forced decision rules out some paths. From then on a second set of scores, over the paths that agree with it,
+ * steers the tree, while the free scores go on untouched. Once the two run parallel, the path is exact again.
+ */
+final class Viterbi implements Survivors.Sink {
+    private static final long NEVER = Long.MAX_VALUE;
+
+    private final int size;
+    private final List<Segment> decided = new ArrayList<>();
+    private Scores free;
+    private @Nullable Scores forced;
+    private Survivors survivors;
+    private long exactFrom;
+
+    Viterbi(int size) {
+        this(size, new Scores(size), new Survivors(size, 0));
+    }
+
+    private Viterbi(int size, Scores free, Survivors survivors) {
+        this.size = size;
+        this.free = free;
+        this.survivors = survivors;
+    }
+
+    /** The scores of the best paths, whatever has been forced. */
+    Scores scores() {
+        return free;
+    }
+
+    long length() {
+        return survivors.length();
+    }
+
+    long lag() {
+        return survivors.length() - survivors.decided();
+    }
+
+    int footprint() {
+        return survivors.footprint() + 64 * decided.size();
+    }
+
+    private Scores steering() {
+        return forced == null ? free : forced;
+    }
+
+    /** Takes a step that some path allows. */
+    void advance(Emission emission, long time, long maxLag, Workspace workspace) {
+        if (survivors.length() == 0) {
+            free.start(emission, workspace.hmm);
+        } else if (forced == null) {
+            free.advance(emission, workspace);
+        } else {
+            advanceForced(forced, emission, workspace);
+        }
+        survivors.add(workspace.from, time);
+        if (survivors.windowFull() || lag() > maxLag || survivors.mostNodes() > Limits.UNDECIDED_RUNS) {
+            settle(workspace);
+            enforce(maxLag, workspace);
+        }
+    }
+
+    private void advanceForced(Scores steered, Emission emission, Workspace workspace) {
+        survivors.grow(steered, workspace.tree);
+        int lastLeader = steered.leader();
+        free.advance(emission, workspace);
+        steered.advance(emission, workspace);
+        boolean deadEnd = !steered.alive(steered.leader());
+        if (deadEnd) {
+            // No path that agrees with what was published explains this event, so the path has to jump.
+            decideAll(lastLeader, workspace);
+            survivors = new Survivors(size, survivors.length());
+        }
+        if (deadEnd || steered.parallelTo(free)) {
+            forced = null;
+            exactFrom = survivors.length();
+        }
+    }
+
+    private void enforce(long maxLag, Workspace workspace) {
+        if (lag() > maxLag) {
+            force(survivors.length() - 1 - maxLag, workspace);
+        }
+        while (survivors.mostNodes() > Limits.UNDECIDED_RUNS) {
+            // Half at a time, so that a full tree is not cut again at every step.
+            force(survivors.decided() + lag() / 2, workspace);
+        }
+    }
+
+    private void force(long index, Workspace workspace) {
+        Scores steered = forced == null ? free.copy() : forced;
+        forced = steered;
+        exactFrom = NEVER;
+        survivors.prune(steered.leader(), index, workspace.tree, steered::kill);
+        survivors.harvest(workspace.tree, this);
+    }
+
+    private void decideAll(int end, Workspace workspace) {
+        survivors.prune(end, survivors.length() - 1, workspace.tree, state -> {});
+        survivors.harvest(workspace.tree, this);
+    }
+
+    /** Finds out what the steps so far have decided. */
+    void settle(Workspace workspace) {
+        survivors.grow(steering(), workspace.tree);
+        survivors.harvest(workspace.tree, this);
+    }
+
+    /** Decides the rest by the best path. If that leaves nothing to hand over, an empty segment marks the end. */
+    void finish(Workspace workspace) {
+        survivors.grow(steering(), workspace.tree);
+        decideAll(steering().leader(), workspace);
+        if (decided.isEmpty()) {
+            decided.add(survivors.after(steering().leader(), exactFrom != NEVER));
+        }
+    }
+
+    @Override
+    public void accept(int state, long from, long to, long sinceIndex, long since) {
+        if (from < exactFrom && exactFrom <= to) {
+            accept(state, from, exactFrom - 1, sinceIndex, since);
+            accept(state, exactFrom, to, sinceIndex, since);
+            return;
+        }
+        boolean exact = from >= exactFrom;
+        int last = decided.size() - 1;
+        if (from > sinceIndex && last >= 0 && decided.get(last).exact() == exact) {
+            decided.set(last, new Segment(state, decided.get(last).from(), to, sinceIndex, since, exact));
+        } else {
+            decided.add(new Segment(state, from, to, sinceIndex, since, exact));
+        }
+    }
+
+    /** Hands over the segments found since the last call. */
+    List<Segment> take() {
+        if (decided.isEmpty()) {
+            return List.of();
+        }
+        List<Segment> taken = new ArrayList<>(decided);
+        decided.clear();
+        return taken;
+    }
+
+    List<Segment> undecided(Workspace workspace) {
+        survivors.grow(steering(), workspace.tree);
+        return survivors.undecided(steering().leader());
+    }
+
+    /** Renames the states, so that state i is what was order[i]. What is decided must have been taken. */
+    void reorder(int[] order, Workspace workspace) {
+        survivors.grow(steering(), workspace.tree);
+        survivors.reorder(order);
+        free = free.reordered(order);
+        forced = forced == null ? null : forced.reordered(order);
+    }
+
+    /** What is decided must have been taken. */
+    void write(Packer out, Workspace workspace) {
+        if (!decided.isEmpty()) {
+            throw new IllegalStateException("take the decided segments before saving a decoder");
+        }
+        survivors.grow(steering(), workspace.tree);
+        free.write(out);
+        survivors.write(out);
+        out.putLong(exactFrom);
+        if (forced != null) {
+            forced.write(out);
+        }
+    }
+
+    static Viterbi read(ByteBuffer in, int size) {
+        Viterbi viterbi = new Viterbi(size, Scores.read(in, size), Survivors.read(in, size));
+        viterbi.exactFrom = in.getLong();
+        viterbi.forced = viterbi.exactFrom == NEVER ? Scores.read(in, size) : null;
+        return viterbi;
+    }
+}
