@@ -1,5 +1,7 @@
 package dev.trellis.event;
 
+import java.util.Arrays;
+
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -40,6 +42,10 @@ public final class Packer {
     /** A view of what has been written. */
     public ByteBuffer written() {
         return buffer.duplicate().flip();
+    }
+
+    public byte[] toBytes() {
+        return Arrays.copyOf(buffer.array(), size());
     }
 
     public Packer putFlag(boolean value) {

@@ -1,5 +1,7 @@
 package dev.trellis.event;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Collection;
@@ -62,6 +64,11 @@ public final class Text {
         StringBuilder out = new StringBuilder();
         text.codePoints().limit(length).forEach(c -> out.appendCodePoint(Character.isISOControl(c) ? ' ' : c));
         return out.length() < text.length() ? out + "..." : out.toString();
+    }
+
+    /** What a JSON parser found wrong, without its advice to programmers. */
+    public static String complaint(JsonProcessingException fault) {
+        return excerpt(fault.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(for |: enable `|, from `).*", ""), 200);
     }
 
     /** Names for a message; a long list is cut short. */

@@ -191,7 +191,7 @@ final class Filter {
      */
     void revive(Scores scores) {
         for (int state = 0; state < size; state++) {
-            if (alpha[state] == 0) {
+            if (alpha[state] == 0 && scores.alive(state)) {
                 setLog(state, Math.min(scores.logProbability(state) - logLikelihood(), LOG_FAINT));
             }
         }

@@ -1,0 +1,36 @@
+package dev.trellis.model;
+
+import dev.trellis.feature.Field;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a model of one kind consists of, apart from its name. */
+public interface Definition {
+    /** The word after {@code kind} in a file. */
+    String kind();
+
+    /** The fields that it reads from an event. */
+    List<Field> fields();
+
+    /** Its entries in a file. */
+    Document document();
+
+    /** One line about it, for people. */
+    String summary();
+
+    /** How it learns as it runs, or null if it does not. */
+    default @Nullable Learns learns() {
+        return null;
+    }
+
+    /** Decides whether a new version carries on from what the service has learned under an earlier one. */
+    interface Learns {
+        /**
+         * Whether the service's counts still apply.
+         *
+         * @param base the version that they began from
+         * @param lineage the name under which they are kept
+         */
+        boolean continues(Definition base, String lineage);
+    }
+}

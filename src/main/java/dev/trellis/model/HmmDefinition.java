@@ -1,0 +1,56 @@
+package dev.trellis.model;
+
+import dev.trellis.event.Limits;
+import dev.trellis.event.Text;
+import dev.trellis.feature.Field;
+import dev.trellis.hmm.Hmm;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A model of the kind hmm. */
+public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition {
+    public static final String KIND = "hmm";
+
+    static HmmDefinition read(Node root) {
+        root.only("name", "kind", "states", "start", "transitions", "features", "publish", "top", "confidence", "maxLag",
+                "grace", "idleTimeout", "maxFuture", "forecast", "learn");
+        List<String> states = root.get("states").names(Limits.STATES);
+        int size = states.size();
+        Hmm hmm = new Hmm(states, root.get("start").distribution(size, "state"),
+                root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
+                FeatureFormat.readAll(root.get("features"), size));
+        return new HmmDefinition(hmm, HmmSettings.read(root));
+    }
+
+    @Override
+    public String kind() {
+        return KIND;
+    }
+
+    @Override
+    public List<Field> fields() {
+        return hmm.fields();
+    }
+
+    @Override
+    public Document document() {
+        return parameters().withAll(settings.document());
+    }
+
+    private Document parameters() {
+        return new Document().with("states", hmm.states()).with("start", hmm.start()).with("transitions", hmm.transitions())
+                .with("features", hmm.features().stream().map(FeatureFormat::write).toList());
+    }
+
+    @Override
+    public String summary() {
+        return hmm.size() + " states (" + Text.list(hmm.states()) + "), reading " + Text.list(Field.names(fields()));
+    }
+
+    /** New parameters are meant to be used, so only a version with the same ones carries on learning. */
+    @Override
+    public @Nullable Learns learns() {
+        return settings.learn() == null ? null
+                : (base, lineage) -> base instanceof HmmDefinition other && other.parameters().hash().equals(parameters().hash());
+    }
+}

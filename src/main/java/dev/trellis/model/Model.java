@@ -1,0 +1,49 @@
+package dev.trellis.model;
+
+import dev.trellis.event.UserError;
+import dev.trellis.hmm.Hmm;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+
+/**
+ * A valid model.
+ *
+ * @param version a hash of its content, whatever the layout of the file
+ */
+public record Model(String name, String version, Definition definition) {
+    static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
+
+    public static Model of(String name, Definition definition) {
+        return new Model(name, document(name, definition).hash(), definition);
+    }
+
+    /** A valid name made from a file's. */
+    public static String nameAfter(Path file) {
+        String stem = String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "-");
+        return NAME.matcher(stem).matches() ? stem : "model";
+    }
+
+    private static Document document(String name, Definition definition) {
+        return new Document().with("name", name).with("kind", definition.kind()).withAll(definition.document());
+    }
+
+    public Document document() {
+        return document(name, definition);
+    }
+
+    /**
+     * The definition, which must be of the given kind.
+     *
+     * @throws UserError if it is not
+     */
+    public <D extends Definition> D as(Class<D> type, String kind) {
+        if (!type.isInstance(definition)) {
+            throw new UserError("the model " + name + " is of kind " + definition.kind() + ", but this needs kind " + kind);
+        }
+        return type.cast(definition);
+    }
+
+    public Hmm hmm() {
+        return as(HmmDefinition.class, HmmDefinition.KIND).hmm();
+    }
+}

@@ -1,0 +1,77 @@
+package dev.trellis.model;
+
+import dev.trellis.event.Limits;
+import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
+public final class ModelFiles {
+    private static final Map<String, Function<Node, Definition>> KINDS = new TreeMap<>(Map.of(
+            HmmDefinition.KIND, HmmDefinition::read));
+
+    private ModelFiles() {}
+
+    /** Whether a file's ending is that of a model file. */
+    public static boolean isModelFile(Path file) {
+        return Text.fold(String.valueOf(file.getFileName())).matches("[^.].*\\.(json|ya?ml|bif|uai)");
+    }
+
+    public static Model read(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            if (Files.size(file) > Limits.MODEL_BYTES) {
+                throw new UserError(file + ": larger than the limit of " + (Limits.MODEL_BYTES >> 20) + " MiB for a model");
+            }
+            return read(in, file.toString());
+        } catch (IOException e) {
+            throw UserError.of(file, e);
+        }
+    }
+
+    /** Reads a model in the format that the name's ending stands for; YAML, which includes JSON, if none does. */
+    public static Model read(InputStream in, String name) throws IOException {
+        Node root = Trees.read(in, name);
+        Node modelName = root.get("name");
+        if (!Model.NAME.matcher(modelName.text()).matches()) {
+            throw modelName.fault("a model's name is up to 128 letters, digits, spaces, dots, hyphens and underscores");
+        }
+        String kind = root.get("kind").oneOf(KINDS.keySet().toArray(String[]::new));
+        return Model.of(modelName.text(), requireNonNull(KINDS.get(kind)).apply(root));
+    }
+
+    /** Reads a model from YAML or JSON text. */
+    public static Model parse(String text) {
+        try {
+            return read(new ByteArrayInputStream(text.getBytes(UTF_8)), "model");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all. */
+    public static void write(Model model, Path file) {
+        byte[] bytes = Text.fold(file.toString()).endsWith(".json") ? model.document().toJson(true) : model.document().toYaml();
+        Path draft = file.resolveSibling("." + file.getFileName() + ".part");
+        try {
+            if (Files.exists(file) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+                Files.write(file, bytes);
+            } else {
+                Files.move(Files.write(draft, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+            }
+        } catch (IOException e) {
+            throw UserError.of(file, e);
+        }
+    }
+}
