@@ -1,0 +1,52 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Stored;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * What every partition has published of one lineage, as far as this process has read, and the model that this
+ * process's partitions of it share. Its lock guards that model too.
+ */
+public final class Board {
+    /** Which shard, and whose. */
+    record Place(int partition, long shard) {}
+
+    /** A model that is made of every partition's shards. */
+    interface Pool {
+        /** One of another process's partitions has replaced a shard. */
+        void replace(Place place, @Nullable ByteBuffer before, @Nullable ByteBuffer after);
+    }
+
+    private final Map<Place, byte[]> shards = new HashMap<>();
+    private @Nullable Pool pool;
+
+    /** Takes a published shard, or null for one that was removed. Bytes that Trellis did not write are passed over. */
+    public synchronized void post(int partition, long shard, byte @Nullable [] bytes) {
+        ByteBuffer payload = Stored.open(bytes);
+        if (bytes != null && payload == null) {
+            return;
+        }
+        Place place = new Place(partition, shard);
+        byte[] before = bytes == null ? shards.remove(place) : shards.put(place, bytes);
+        if (pool != null) {
+            pool.replace(place, Stored.open(before), payload);
+        }
+    }
+
+    synchronized void forEach(BiConsumer<Place, ByteBuffer> action) {
+        shards.forEach((place, bytes) -> action.accept(place, requireNonNull(Stored.open(bytes))));
+    }
+
+    synchronized <P extends Pool> P pool(Class<P> type, Supplier<P> create) {
+        if (pool == null) {
+            pool = create.get();
+        }
+        return type.cast(pool);
+    }
+}

@@ -1,0 +1,191 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Packer;
+import dev.trellis.event.Stored;
+import java.nio.ByteBuffer;
+import java.security.Key;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Keyed state over any store of bytes. Recently used values stay on the heap as objects, within a budget, so that most
+ * events read no bytes.
+ */
+public final class CachedStates implements States {
+    private static final Logger LOG = LoggerFactory.getLogger(CachedStates.class);
+    private static final int ENTRY_BYTES = 200;
+
+    private final Backing backing;
+    private final boolean writeThrough;
+    private final long budget;
+    private final LinkedHashMap<Key, Cached<?>> cache = new LinkedHashMap<>(64, 0.75f, true);
+    private final Packer packer = new Packer(4096);
+    private long footprint;
+
+    // A put nearly always follows the get of the same key.
+    private @Nullable Key lastKey;
+    private @Nullable Cached<?> last;
+    private int lastSize;
+
+    /** A sorted store of bytes. */
+    public interface Backing {
+        byte @Nullable [] get(byte[] key);
+
+        void put(byte[] key, byte @Nullable [] value);
+
+        List<byte[]> keys(byte[] prefix, int limit);
+
+        /** A model's stored values have grown by so many bytes. */
+        default void grew(String model, int bytes) {}
+    }
+
+    private static final class Cached<T> {
+        private final byte[] key;
+        private final T value;
+        private Codec<T> codec;
+        private int footprint;
+        private int size;
+
+        Cached(byte[] key, T value, Codec<T> codec) {
+            this.key = key;
+            this.value = value;
+            this.codec = codec;
+        }
+    }
+
+    /**
+     * Wraps a store.
+     *
+     * @param writeThrough whether every put reaches the store at once, or only when its value leaves the heap
+     * @param budget the bytes of heap for objects
+     */
+    public CachedStates(Backing backing, boolean writeThrough, long budget) {
+        this.backing = backing;
+        this.writeThrough = writeThrough;
+        this.budget = budget;
+    }
+
+    /** A key as it is stored: the space's code, the model, a zero, and the name. */
+    public static byte[] bytesOf(Key key) {
+        return ((char) key.space().code + key.model() + '\0' + key.name()).getBytes(UTF_8);
+    }
+
+    /** The key that these bytes stand for, or null if they are not one. */
+    public static @Nullable Key keyOf(byte[] bytes) {
+        String text = new String(bytes, UTF_8);
+        int zero = text.indexOf('\0');
+        for (Space space : Space.values()) {
+            if (zero > 1 && bytes[0] == space.code) {
+                return new Key(space, text.substring(1, zero), text.substring(zero + 1));
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public <T> @Nullable T get(Key key, Codec<T> codec) {
+        Cached<?> cached = cache.get(key);
+        if (cached != null) {
+            remember(key, cached, cached.size);
+            return codec.type().cast(cached.value);
+        }
+        byte[] bytes = backing.get(bytesOf(key));
+        ByteBuffer payload = Stored.open(bytes);
+        if (bytes != null && payload == null) {
+            LOG.warn("A stored value of the model {} was not written by Trellis, or is damaged; its key starts anew", key.model());
+        }
+        T value = payload == null ? null : codec.read(payload);
+        remember(key, null, bytes == null ? 0 : bytes.length);
+        return value;
+    }
+
+    private void remember(@Nullable Key key, @Nullable Cached<?> cached, int size) {
+        lastKey = key;
+        last = cached;
+        lastSize = size;
+    }
+
+    /** Looks up what is known of a key, unless it was the last one used. */
+    private void focus(Key key) {
+        if (!key.equals(lastKey)) {
+            Cached<?> cached = cache.get(key);
+            byte[] bytes = cached == null && writeThrough ? backing.get(bytesOf(key)) : null;
+            remember(key, cached, cached != null ? cached.size : bytes == null ? 0 : bytes.length);
+        }
+    }
+
+    @Override
+    public <T> void put(Key key, T value, Codec<T> codec) {
+        focus(key);
+        int heap = codec.footprint(value);
+        Cached<T> entry = entryFor(key, value, codec, heap > 0);
+        if (writeThrough || heap == 0) {
+            write(entry);
+            backing.grew(key.model(), entry.size - lastSize);
+        }
+        remember(key, heap > 0 ? entry : null, entry.size);
+        if (heap > 0) {
+            footprint += ENTRY_BYTES + heap - entry.footprint;
+            entry.footprint = ENTRY_BYTES + heap;
+            evict();
+        }
+    }
+
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The entry holds this very value, so it is of its type.
+    private <T> Cached<T> entryFor(Key key, T value, Codec<T> codec, boolean keep) {
+        if (last != null && last.value == value) {
+            Cached<T> same = (Cached<T>) last;
+            same.codec = codec;
+            return same;
+        }
+        Cached<T> entry = new Cached<>(bytesOf(key), value, codec);
+        if (keep) {
+            forget(cache.put(key, entry));
+        }
+        return entry;
+    }
+
+    private void forget(@Nullable Cached<?> entry) {
+        footprint -= entry == null ? 0 : entry.footprint;
+    }
+
+    private <T> void write(Cached<T> entry) {
+        entry.codec.write(entry.value, packer.clear());
+        byte[] bytes = Stored.seal(packer);
+        entry.size = bytes.length;
+        backing.put(entry.key, bytes);
+    }
+
+    private void evict() {
+        while (footprint > budget && cache.size() > 1) {
+            Iterator<Cached<?>> oldest = cache.values().iterator();
+            Cached<?> entry = oldest.next();
+            oldest.remove();
+            forget(entry);
+            if (!writeThrough) {
+                write(entry);
+            }
+        }
+    }
+
+    @Override
+    public void delete(Key key) {
+        focus(key);
+        forget(cache.remove(key));
+        backing.put(bytesOf(key), null);
+        backing.grew(key.model(), -lastSize);
+        remember(key, null, 0);
+    }
+
+    @Override
+    public List<String> names(Space space, String model, String prefix, int limit) {
+        return backing.keys(bytesOf(new Key(space, model, prefix)), limit).stream()
+                .map(bytes -> requireNonNull(keyOf(bytes)).name()).toList();
+    }
+}

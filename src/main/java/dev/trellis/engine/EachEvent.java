@@ -1,0 +1,29 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Arrival;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Observation;
+import dev.trellis.event.Origin;
+import dev.trellis.event.Result;
+import java.util.function.BiConsumer;
+
+/** Runs through a record's events, so that a bad one is rejected and the others go on. */
+final class EachEvent {
+    private EachEvent() {}
+
+    /** Returns how many were accepted. */
+    static int of(Arrival arrival, Observation observation, String model, Results results, BiConsumer<Event, Origin> action) {
+        int accepted = 0;
+        for (int row = 0; row < observation.events().size(); row++) {
+            Origin origin = arrival.originOf(observation, row);
+            try {
+                action.accept(observation.events().get(row), origin);
+                accepted++;
+            } catch (BadEvent bad) {
+                results.publish(new Result.Rejection(arrival.key(), model, bad.reason(), bad.getMessage(), origin));
+            }
+        }
+        return accepted;
+    }
+}

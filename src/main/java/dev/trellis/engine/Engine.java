@@ -1,0 +1,67 @@
+package dev.trellis.engine;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One partition's handlers, each for the version of its model that is in service. */
+public final class Engine {
+    private final Ports ports;
+    private final Map<String, Running> running = new HashMap<>();
+
+    private record Running(Deployed deployed, Handler handler) {}
+
+    public Engine(Ports ports) {
+        this.ports = ports;
+    }
+
+    /** The handler for this version, which takes over from any other. */
+    public Handler handler(Deployed deployed) {
+        Running now = running.get(deployed.name());
+        if (now == null || !now.deployed.equals(deployed)) {
+            stop(deployed.name());
+            now = new Running(deployed, Handler.of(deployed, ports));
+            running.put(deployed.name(), now);
+        }
+        return now.handler;
+    }
+
+    private void stop(String model) {
+        Running before = running.remove(model);
+        if (before != null) {
+            before.handler.tick();
+            before.handler.close();
+        }
+    }
+
+    /**
+     * Clears away some of what a deleted model left behind. Its sequences end, with their tails published.
+     *
+     * @return whether there may be more
+     */
+    public boolean retire(String model, int budget) {
+        stop(model);
+        Sequences sequences = new Sequences(model, ports.states());
+        for (States.Space space : States.Space.values()) {
+            List<String> names = ports.states().names(space, model, "", budget);
+            for (String name : names) {
+                if (space == States.Space.SEQUENCE) {
+                    sequences.abandon(name, ports.results());
+                } else if (space == States.Space.TALLY) {
+                    Ledger.withdraw(name, ports.tallies());
+                }
+                ports.states().delete(new States.Key(space, model, name));
+            }
+            if (names.size() == budget) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The partition has left this process. */
+    public void close() {
+        running.values().forEach(one -> one.handler.close());
+        running.clear();
+    }
+}

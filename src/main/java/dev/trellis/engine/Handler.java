@@ -1,0 +1,52 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Arrival;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Label;
+import dev.trellis.event.Observation;
+import dev.trellis.event.Reason;
+import dev.trellis.model.Definition;
+import dev.trellis.model.HmmDefinition;
+import dev.trellis.model.Model;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of one kind of model, for one model in one partition. One thread at a time calls it. */
+public interface Handler {
+    /** The handler for a model's kind. */
+    static Handler of(Deployed deployed, Ports ports) {
+        Definition definition = deployed.model().definition();
+        return new HmmHandler(deployed, (HmmDefinition) definition, ports);
+    }
+
+    /**
+     * The text whose partition must handle a record, or null if any may.
+     *
+     * @param id the id of the record's event or label, if it has just one
+     */
+    default @Nullable String home(@Nullable String key, @Nullable String id) {
+        return null;
+    }
+
+    /**
+     * Takes a record. It publishes the rejections of single events itself.
+     *
+     * @throws BadEvent if the record as a whole cannot be used
+     */
+    void observe(Arrival arrival, Observation observation);
+
+    default void label(Arrival arrival, Label label) {
+        throw new BadEvent(Reason.UNMATCHED_LABEL, "the model keeps no events for late labels; that takes a classifier with a labelWindow");
+    }
+
+    /** A deadline that it set has passed. */
+    default void expire(States.Key key, long deadline, long now) {}
+
+    /** Called a few times a second, to share what it has learned. */
+    default void tick() {}
+
+    /** The model as it stands, with what all partitions have learned. */
+    Model learned();
+
+    /** The partition has left this process, or another version takes over. It may use no port. */
+    default void close() {}
+}

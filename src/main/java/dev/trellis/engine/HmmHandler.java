@@ -1,0 +1,192 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Arrival;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Observation;
+import dev.trellis.event.Origin;
+import dev.trellis.event.Reason;
+import dev.trellis.event.Result;
+import dev.trellis.event.Subject;
+import dev.trellis.feature.Field;
+import dev.trellis.feature.Row;
+import dev.trellis.hmm.Workspace;
+import dev.trellis.model.HmmDefinition;
+import dev.trellis.model.HmmSettings;
+import dev.trellis.model.Model;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when each of a key's events is applied, and when its sequence ends. */
+final class HmmHandler implements Handler {
+    /** The largest record whose bytes are held with its event, in case that is rejected when it leaves. */
+    private static final int HELD_ORIGINAL = 16_384;
+
+    private final Deployed deployed;
+    private final Ports ports;
+    private final Tracks tracks;
+    private final Stepper stepper;
+    private final List<String> fields;
+    private final long grace;
+    private final long idle;
+    private final long maxFuture;
+
+    HmmHandler(Deployed deployed, HmmDefinition definition, Ports ports) {
+        HmmSettings settings = definition.settings();
+        this.deployed = deployed;
+        this.ports = ports;
+        fields = Field.names(definition.fields());
+        grace = settings.grace().toMillis();
+        idle = settings.idleTimeout() == null ? 0 : settings.idleTimeout().toMillis();
+        maxFuture = settings.maxFuture().toMillis();
+        stepper = new Stepper(deployed.name(), settings, ports.results(), Stepper.Lessons.NONE, new Workspace(definition.hmm()));
+        tracks = new Tracks(deployed.name(), ports.states());
+        tracks.prefer(stepper.workspace());
+    }
+
+    @Override
+    public @Nullable String home(@Nullable String key, @Nullable String id) {
+        return key;
+    }
+
+    @Override
+    public void observe(Arrival arrival, Observation observation) {
+        if (arrival.key() == null) {
+            throw new BadEvent(Reason.NO_KEY, "the record has no key, and an HMM needs one to tell its sequences apart");
+        }
+        Turn turn = new Turn(tracks.key(arrival.key()));
+        turn.catchUp(arrival.stamp());
+        turn.batch = observation.batch();
+        int accepted = EachEvent.of(arrival, observation, deployed.name(), ports.results(), (event, origin) -> turn.admit(event, origin, arrival));
+        if (accepted > 0) {
+            turn.track.stamp = Math.max(turn.track.stamp, arrival.stamp());
+            turn.track.clock = Math.max(turn.track.clock, arrival.clock());
+        }
+        if (observation.end() && (accepted > 0 || observation.events().isEmpty())) {
+            turn.end("end");
+        }
+        turn.save();
+    }
+
+    @Override
+    public void expire(States.Key key, long deadline, long now) {
+        Turn turn = new Turn(key);
+        if (turn.track.deadline == deadline) {
+            turn.track.deadline = Deadlines.NEVER;
+            turn.release(turn.track.held.lastWaitingSince(now - grace));
+            if (idle > 0 && turn.track.clock + idle <= now) {
+                turn.end("idle");
+            }
+            turn.save();
+        }
+    }
+
+    @Override
+    public Model learned() {
+        return deployed.model();
+    }
+
+    /** The work on one key for one record or deadline. */
+    private final class Turn {
+        private final States.Key key;
+        private final Subject subject;
+        private final boolean stored;
+        private final Track track;
+        private boolean batch;
+
+        Turn(States.Key key) {
+            this.key = key;
+            subject = deployed.subject(key.name());
+            Track found = ports.states().get(key, tracks);
+            stored = found != null;
+            track = found == null ? new Track() : found;
+        }
+
+        /** Does what deadlines would have done by this timestamp, had the service kept up. */
+        void catchUp(long stamp) {
+            if (!track.held.isEmpty()) {
+                release(track.held.lastStampedBefore(stamp - grace));
+            }
+            if (idle > 0 && stored && stamp - track.stamp > idle) {
+                end("idle");
+            }
+        }
+
+        void admit(Event event, Origin origin, Arrival arrival) {
+            Row row = stepper.workspace().hmm().read(event.values());
+            if (event.timed()) {
+                requireInTime(event.time(), arrival);
+            }
+            if (grace == 0 || !event.timed()) {
+                release(Long.MAX_VALUE);
+                apply(event, row, origin);
+                return;
+            }
+            byte[] bytes = origin.bytes();
+            boolean atRisk = bytes != null && bytes.length <= HELD_ORIGINAL && !stepper.workspace().canStart(row.numbers());
+            track.held.add(event, fields, atRisk ? origin : origin.withoutBytes(), arrival);
+            track.latestTime = Math.max(track.latestTime, event.time());
+            release(track.latestTime - grace);
+        }
+
+        private void requireInTime(long time, Arrival arrival) {
+            if (time - arrival.stamp() > maxFuture) {
+                throw new BadEvent(Reason.FUTURE, "its time " + Instant.ofEpochMilli(time) + " is further ahead of "
+                        + Instant.ofEpochMilli(arrival.stamp()) + " than the model's maxFuture allows");
+            }
+            long latest = Math.max(track.appliedTime, track.latestTime);
+            if (time < track.appliedTime || time + grace < latest) {
+                throw new BadEvent(Reason.LATE, "its time " + Instant.ofEpochMilli(time) + " is " + (latest - time)
+                        + " ms behind its key's latest event, and the model's grace of " + grace + " ms is over");
+            }
+        }
+
+        private void apply(Event event, Row row, Origin origin) {
+            stepper.apply(subject, track, event, row, origin);
+            if (!batch) {
+                stepper.believe(subject, track);
+            }
+        }
+
+        /** Applies the held events up to a time. */
+        void release(long time) {
+            for (HeldEvents.Released next = track.held.release(time); next != null; next = track.held.release(time)) {
+                try {
+                    apply(next.event(), stepper.workspace().hmm().read(next.event().values()), next.origin());
+                } catch (BadEvent bad) {
+                    ports.results().publish(new Result.Rejection(key.name(), deployed.name(), bad.reason(), bad.getMessage(), next.origin()));
+                }
+            }
+        }
+
+        void end(String why) {
+            release(Long.MAX_VALUE);
+            stepper.believe(subject, track);
+            stepper.finish(subject, track, why);
+            track.appliedTime = Event.NO_TIME;
+            track.latestTime = Event.NO_TIME;
+        }
+
+        void save() {
+            stepper.believe(subject, track);
+            stepper.decide(subject, track);
+            long due = due();
+            if (due < track.deadline || (track.isEmpty() && due != track.deadline)) {
+                ports.deadlines().move(key, track.deadline, due);
+                track.deadline = due;
+            }
+            if (!track.isEmpty()) {
+                tracks.register(track);
+                ports.states().put(key, track, tracks);
+            } else if (stored) {
+                ports.states().delete(key);
+            }
+        }
+
+        private long due() {
+            long released = track.held.isEmpty() ? Deadlines.NEVER : track.held.earliestClock() + grace;
+            return idle == 0 || track.isEmpty() ? released : Math.min(released, track.clock + idle);
+        }
+    }
+}

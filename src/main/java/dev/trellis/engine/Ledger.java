@@ -1,0 +1,93 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Packer;
+import dev.trellis.event.Stored;
+import java.nio.ByteBuffer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps what one partition has learned safe. Counts are too large to store at every event, so each lesson goes into a
+ * journal, in the same transaction as its event. A few times a second the changed shards are stored and published,
+ * and the journal is emptied.
+ */
+final class Ledger {
+    /** A page is stored again with each lesson added to it, so it is kept short. */
+    private static final int PAGE_BYTES = 2048;
+
+    private final String model;
+    private final String lineage;
+    private final String prefix;
+    private final Ports ports;
+    private final Packer page = new Packer();
+    private int pages;
+
+    Ledger(Deployed deployed, Ports ports) {
+        this.ports = ports;
+        model = deployed.name();
+        lineage = deployed.lineage();
+        prefix = lineage + "/";
+    }
+
+    /** Hands over the stored shards, and then the lessons since. */
+    void restore(Consumer<ByteBuffer> shard, Consumer<ByteBuffer> lesson) {
+        for (String name : ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE)) {
+            ByteBuffer bytes = ports.states().get(new States.Key(States.Space.TALLY, model, name), States.BYTES);
+            if (bytes != null) {
+                shard.accept(bytes);
+            }
+        }
+        for (ByteBuffer in = read(pages); in != null; in = read(++pages)) {
+            while (in.hasRemaining()) {
+                lesson.accept(in);
+            }
+        }
+    }
+
+    private @Nullable ByteBuffer read(int number) {
+        return ports.states().get(pageKey(number), States.BYTES);
+    }
+
+    private States.Key pageKey(int number) {
+        return new States.Key(States.Space.JOURNAL, model, prefix + number);
+    }
+
+    /** Whether there are lessons that no shard holds yet. */
+    boolean pending() {
+        return pages > 0;
+    }
+
+    void record(Consumer<Packer> lesson) {
+        if (!ports.tallies().shared()) {
+            return;
+        }
+        if (page.size() == 0 || page.size() > PAGE_BYTES) {
+            page.clear();
+            pages++;
+        }
+        lesson.accept(page);
+        ports.states().put(pageKey(pages - 1), page.written(), States.BYTES);
+    }
+
+    /** Stores and publishes one changed shard. */
+    void publish(long shard, Packer content) {
+        ports.states().put(new States.Key(States.Space.TALLY, model, prefix + shard), content.written(), States.BYTES);
+        ports.tallies().publish(lineage, shard, Stored.seal(content));
+    }
+
+    /** Empties the journal, once every changed shard has been published. */
+    void settle() {
+        while (pages > 0) {
+            ports.states().delete(pageKey(--pages));
+        }
+        page.clear();
+    }
+
+    /** Withdraws a stored shard, given its name in the state. */
+    static void withdraw(String name, Tallies tallies) {
+        int slash = name.lastIndexOf('/');
+        if (slash > 0 && name.substring(slash + 1).matches("\\d{1,18}")) {
+            tallies.publish(name.substring(0, slash), Long.parseLong(name.substring(slash + 1)), null);
+        }
+    }
+}

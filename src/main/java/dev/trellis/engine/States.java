@@ -1,0 +1,67 @@
+package dev.trellis.engine;
+
+import dev.trellis.event.Packer;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The port to one partition's keyed state. What is put takes effect together with the event that caused it. */
+public interface States {
+    /** What a value is for. The code is part of every stored key. */
+    enum Space {
+        SEQUENCE('s'),
+        STATE_NAMES('n'),
+        KEPT_EVENT('k'),
+        TALLY('t'),
+        JOURNAL('j');
+
+        public final byte code;
+
+        Space(char code) {
+            this.code = (byte) code;
+        }
+    }
+
+    record Key(Space space, String model, String name) {}
+
+    /** How a value is stored. A driver may hand the object itself back, without going through bytes. */
+    interface Codec<T> {
+        Class<T> type();
+
+        void write(T value, Packer out);
+
+        T read(ByteBuffer in);
+
+        /** Roughly the bytes of heap that the object holds, or 0 if it is not worth keeping as an object. */
+        default int footprint(T value) {
+            return 0;
+        }
+    }
+
+    /** Bytes as they are. */
+    Codec<ByteBuffer> BYTES = new Codec<>() {
+        @Override
+        public Class<ByteBuffer> type() {
+            return ByteBuffer.class;
+        }
+
+        @Override
+        public void write(ByteBuffer value, Packer out) {
+            out.room(value.remaining()).put(value.duplicate());
+        }
+
+        @Override
+        public ByteBuffer read(ByteBuffer in) {
+            return in;
+        }
+    };
+
+    <T> @Nullable T get(Key key, Codec<T> codec);
+
+    <T> void put(Key key, T value, Codec<T> codec);
+
+    void delete(Key key);
+
+    /** The names of a model's values that begin with a prefix, in order, up to a limit. */
+    List<String> names(Space space, String model, String prefix, int limit);
+}
