@@ -18,7 +18,11 @@ final class EachEvent {
         for (int row = 0; row < observation.events().size(); row++) {
             Origin origin = arrival.originOf(observation, row);
             try {
-                action.accept(observation.events().get(row), origin);
+                Event event = observation.events().get(row);
+                if (event.fault() != null) {
+                    throw event.fault();
+                }
+                action.accept(event, origin);
                 accepted++;
             } catch (BadEvent bad) {
                 results.publish(new Result.Rejection(arrival.key(), model, bad.reason(), bad.getMessage(), origin));

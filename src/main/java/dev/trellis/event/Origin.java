@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where an event came from: a topic's record, or a file's row.
  *
- * @param timestamp the record's timestamp as it was written, whether sensible or not
+ * @param timestamp the record's timestamp; {@link Event#NO_TIME} for a file's row
  * @param row the place in a batch, or -1
  * @param bytes the record's value, or null where it was not kept
  */

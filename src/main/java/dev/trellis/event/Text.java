@@ -1,5 +1,7 @@
 package dev.trellis.event;
 
+import org.jspecify.annotations.Nullable;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 
 import com.fasterxml.jackson.core.io.NumberInput;
@@ -49,9 +51,20 @@ public final class Text {
         }
     }
 
+    /** A cell that names something, such as an id or a label; null if it is empty. */
+    public static @Nullable String name(String what, @Nullable Object cell) {
+        String name = cell == null ? "" : of(cell);
+        return name.isEmpty() ? null : BadEvent.requireShort(what, name);
+    }
+
+    /** Without outer spaces, the non-breaking one included. */
+    public static String trim(String text) {
+        return text.replace('\u00A0', ' ').strip();
+    }
+
     /** Without outer spaces and letter case. */
     public static String fold(String text) {
-        return text.strip().toLowerCase(Locale.ROOT);
+        return trim(text).toLowerCase(Locale.ROOT);
     }
 
     /** A user's text for a message: short, on one line, in quotes. */

@@ -1,0 +1,7 @@
+package dev.trellis.wire;
+
+/** How values are written. */
+public enum Format {
+    AVRO,
+    JSON
+}
