@@ -45,6 +45,12 @@ public interface Kernels {
     /** Sets out to best - shift + logs, and returns the first index below count where that is greatest. */
     int score(double[] best, double shift, double[] logs, int count, double[] out);
 
+    /** Multiplies out by the factors. */
+    void multiply(double[] factors, double[] out);
+
+    /** Sets out to the quotients, and to zero where the divisor is below the least. */
+    void divide(double[] dividends, double[] divisors, double least, double[] out);
+
     /** Adds factor * values to out. */
     void addScaled(double factor, double[] values, double[] out);
 

@@ -45,6 +45,20 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
+    public void multiply(double[] factors, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            out[j] *= factors[j];
+        }
+    }
+
+    @Override
+    public void divide(double[] dividends, double[] divisors, double least, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            out[j] = divisors[j] < least ? 0 : dividends[j] / divisors[j];
+        }
+    }
+
+    @Override
     public void addScaled(double factor, double[] values, double[] out) {
         for (int j = 0; j < out.length; j++) {
             out[j] += values[j] * factor;

@@ -146,6 +146,21 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
+    public void multiply(double[] factors, double[] out) {
+        for (int j = 0; j < out.length; j += LANES) {
+            load(out, j).mul(load(factors, j)).intoArray(out, j);
+        }
+    }
+
+    @Override
+    public void divide(double[] dividends, double[] divisors, double least, double[] out) {
+        for (int j = 0; j < out.length; j += LANES) {
+            DoubleVector divisor = load(divisors, j);
+            load(dividends, j).div(divisor).blend(all(0), divisor.compare(VectorOperators.LT, all(least))).intoArray(out, j);
+        }
+    }
+
+    @Override
     public void addScaled(double factor, double[] values, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
             load(out, j).add(load(values, j).mul(all(factor))).intoArray(out, j);

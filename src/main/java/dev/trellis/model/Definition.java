@@ -12,6 +12,11 @@ public interface Definition {
     /** The fields that it reads from an event. */
     List<Field> fields();
 
+    /** Whether a file that has no column for one of its fields is likely to be a mistake. */
+    default boolean expectsEveryField() {
+        return true;
+    }
+
     /** Its entries in a file. */
     Document document();
 

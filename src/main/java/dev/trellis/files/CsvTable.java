@@ -1,0 +1,139 @@
+package dev.trellis.files;
+
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import dev.trellis.event.Columns;
+import dev.trellis.event.Limits;
+import dev.trellis.event.Values;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** CSV with commas, semicolons or tabs. Its header is the early row that names the most of what is looked for. */
+final class CsvTable implements Table {
+    /** A separator that no file has, for a single column whose cells may hold the others. */
+    static final char NONE = '\0';
+
+    private static final char[] SEPARATORS = {NONE, ',', ';', '\t', '|'};
+    private static final int SAMPLED_ROWS = 50;
+
+    private final Iterator<CsvRecord> records;
+    private final Layout layout;
+    private final Columns header;
+    private final int namedWidth;
+
+    private record Layout(char separator, long line, List<String> cells, long score) {}
+
+    /**
+     * Finds the layout in a sample from the start of the text.
+     *
+     * @param wanted whether a header is one that is looked for
+     */
+    CsvTable(Reader text, String sample, Predicate<String> wanted) {
+        Layout best = new Layout(',', 0, List.of(), -1);
+        for (char separator : SEPARATORS) {
+            Layout candidate = layout(sample, separator, wanted);
+            best = candidate.score > best.score ? candidate : best;
+        }
+        layout = best;
+        records = reader(layout.separator).build(handler(), text).iterator();
+        List<String> names = new ArrayList<>();
+        int named = 0;
+        for (String cell : layout.cells) {
+            // A repeated or empty header is told apart by trailing spaces, which matching ignores.
+            String name = cell.strip();
+            named = name.isEmpty() ? named : names.size() + 1;
+            while (names.contains(name)) {
+                name += " ";
+            }
+            names.add(name);
+        }
+        header = new Columns(names);
+        namedWidth = named;
+    }
+
+    static CsvReader.CsvReaderBuilder reader(char separator) {
+        return CsvReader.builder().fieldSeparator(separator).allowExtraFields(true).allowMissingFields(true)
+                .allowExtraCharsAfterClosingQuote(true).trimWhitespacesAroundQuotes(separator != '\t').maxBufferSize(2 * Limits.RECORD_BYTES);
+    }
+
+    static CsvRecordHandler handler() {
+        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.FIELDS + 4).maxFieldSize(Limits.RECORD_BYTES).maxRecordSize(Limits.RECORD_BYTES));
+    }
+
+    private static Layout layout(String sample, char separator, Predicate<String> wanted) {
+        List<CsvRecord> rows = reader(separator).ofCsvRecord(sample).stream().filter(row -> filled(row.getFields()) > 0).limit(SAMPLED_ROWS).toList();
+        int usual = rows.stream().collect(Collectors.groupingBy(CsvRecord::getFieldCount, TreeMap::new, Collectors.counting()))
+                .descendingMap().entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).orElse(0);
+        Layout best = new Layout(separator, 0, List.of(), -1);
+        for (CsvRecord row : rows) {
+            List<String> cells = row.getFields();
+            boolean plausible = cells.size() == usual && 2 * filled(cells) > usual && !cells.stream().allMatch(cell -> Decimal.POINT.reads(cell));
+            long score = (long) Limits.FIELDS * cells.stream().filter(wanted).distinct().count() + (plausible ? usual : 0);
+            if (score > best.score) {
+                best = new Layout(separator, row.getStartingLineNumber(), cells, score);
+            }
+        }
+        return best;
+    }
+
+    private static long filled(List<String> cells) {
+        return cells.stream().filter(cell -> !cell.isBlank()).count();
+    }
+
+    @Override
+    public @Nullable Line next() {
+        while (records.hasNext()) {
+            CsvRecord record = records.next();
+            List<String> cells = record.getFields();
+            if (record.getStartingLineNumber() > layout.line && !isEmpty(cells, 0) && !isHeaderAgain(cells)) {
+                return line(record.getStartingLineNumber(), cells);
+            }
+        }
+        return null;
+    }
+
+    private static boolean isEmpty(List<String> cells, int from) {
+        for (int i = from; i < cells.size(); i++) {
+            if (!cells.get(i).isBlank()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** As where files were joined. In a lone column the same word may well be a value. */
+    private boolean isHeaderAgain(List<String> cells) {
+        return cells.size() > 1 && cells.get(0).equals(layout.cells.get(0)) && cells.equals(layout.cells);
+    }
+
+    private Line line(long number, List<String> cells) {
+        int width = header.names().size();
+        if (cells.size() < namedWidth || !isEmpty(cells, width)) {
+            return new Line(number, null, "the row has " + cells.size() + (cells.size() == 1 ? " cell" : " cells") + ", but the header has " + width);
+        }
+        return new Line(number, new Values(header, cells.toArray(new Object[width])), null);
+    }
+
+    @Override
+    public Columns header() {
+        return header;
+    }
+
+    @Override
+    public @Nullable Decimal decimal() {
+        return layout.separator == ',' ? Decimal.POINT : null;
+    }
+
+    /** Whether cells are parted by semicolons, as they are where the comma is the decimal mark. */
+    boolean hasSemicolons() {
+        return layout.separator == ';';
+    }
+}

@@ -1,0 +1,219 @@
+package dev.trellis.files;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Columns;
+import dev.trellis.event.Limits;
+import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
+import dev.trellis.event.Values;
+import dev.trellis.feature.Field;
+import dev.trellis.feature.Symbols;
+import dev.trellis.model.Definition;
+import dev.trellis.model.HmmDefinition;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNullElse;
+
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+
+/** A CSV or JSON Lines file of events, read once from start to end. */
+public final class EventFile {
+    private static final int SAMPLE_CHARACTERS = 1 << 16;
+    private static final int SAMPLE_ROWS = 1000;
+
+    private final String name;
+    private final FileOptions options;
+    private final Refusals refusals;
+    private final Table table;
+    private final ArrayDeque<Table.Line> sample = new ArrayDeque<>();
+    private final List<Field> fields;
+    private final Needs needs;
+    private final RowShaper shaper;
+    private long line;
+
+    /**
+     * What a command needs of a file.
+     *
+     * @param fields the model's fields, or null to take every column as one
+     * @param everyField whether a field without a column is a mistake
+     * @param inOrder whether a key's times must not run backwards
+     */
+    public record Needs(@Nullable List<Field> fields, boolean everyField, boolean inOrder) {
+        public static Needs of(Definition model) {
+            return new Needs(model.fields(), model.expectsEveryField(), model instanceof HmmDefinition hmm && hmm.settings().grace().isZero());
+        }
+    }
+
+    /** Reads the start of the input, which the caller closes. */
+    public EventFile(InputStream in, String name, FileOptions options, Needs needs, Refusals refusals) {
+        this.name = name;
+        this.options = options;
+        this.needs = needs;
+        this.refusals = refusals;
+        table = guarded(() -> open(in));
+        guarded(this::readSample);
+        fields = needs.fields == null ? guarded(this::everyColumn) : needs.fields;
+        shaper = guarded(() -> new RowShaper(fields, options, decimal()));
+        Columns header = table.header();
+        if (header != null) {
+            requireColumns(header);
+        }
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The fields of its events. Where no model gave them, they are numbers or text by the look of the first rows. */
+    public List<Field> fields() {
+        return fields;
+    }
+
+    public void refuse(long rowLine, String cause) {
+        refusals.add(name, rowLine, cause);
+    }
+
+    private Table open(InputStream in) throws IOException {
+        BOMInputStream bytes = BOMInputStream.builder().setInputStream(in)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+        Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : options.encoding();
+        BufferedReader text = new BufferedReader(new InputStreamReader(bytes, charset.newDecoder()));
+        CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
+        text.mark(SAMPLE_CHARACTERS + 1);
+        start.limit(org.apache.commons.io.IOUtils.read(text, start.array()));
+        text.reset();
+        String opening = start.toString().stripLeading();
+        if (opening.indexOf('\0') >= 0) {
+            throw new UserError("this is not " + charset + " text. Save it as CSV, or name its encoding, as in --encoding utf-16le");
+        }
+        if (opening.matches("(?s)\\[\\s*\\{.*")) {
+            throw new UserError("this is one JSON array, but events come as JSON Lines, an object on each line");
+        }
+        return opening.startsWith("{") || opening.isEmpty() ? new JsonTable(text)
+                : new CsvTable(text, start.toString(), new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted());
+    }
+
+    private boolean readSample() {
+        for (Table.Line next; sample.size() < SAMPLE_ROWS && (next = table.next()) != null; ) {
+            sample.add(next);
+            line = next.number();
+        }
+        line = 0;
+        return true;
+    }
+
+    private Stream<Values> sampled() {
+        return sample.stream().flatMap(row -> Stream.ofNullable(row.values()));
+    }
+
+    private List<Field> everyColumn() {
+        Columns all = new Columns(sampled().map(Values::columns).distinct().flatMap(columns -> columns.names().stream()).distinct().toList());
+        int[] special = new Headers(options, List.of()).find(all).special();
+        return all.names().stream()
+                .filter(column -> !column.isBlank() && !options.missing().contains(column) && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
+                .map(column -> new Field(column, looksNumeric(column) ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE)).toList();
+    }
+
+    /** A few typing mistakes do not make a column of numbers one of symbols. */
+    private boolean looksNumeric(String column) {
+        List<String> cells = sampled().flatMap(row -> Stream.ofNullable(row.get(column))).map(Text::of).filter(cell -> !Decimal.isMissing(cell)).toList();
+        return cells.stream().filter(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell)).count() >= 0.95 * cells.size();
+    }
+
+    /** The decimal mark as the user, the first rows or the format give it. Null leaves it to each cell. */
+    private @Nullable Decimal decimal() {
+        Columns header = table.header();
+        if (options.decimal() != null || header == null) {
+            return requireNonNullElse(options.decimal(), Decimal.POINT);
+        }
+        int[] positions = new Headers(options, fields.stream().filter(Field::numeric).toList()).find(header).fields();
+        List<String> cells = sampled().flatMap(row -> Arrays.stream(positions).filter(at -> at >= 0).mapToObj(at -> String.valueOf(row.cells()[at])))
+                .filter(cell -> cell.contains(",") || cell.contains(".")).limit(SAMPLE_ROWS).toList();
+        Decimal seen = Decimal.of(cells);
+        boolean commas = ((CsvTable) table).hasSemicolons() && cells.stream().anyMatch(cell -> cell.contains(","));
+        return seen != null ? seen : commas ? Decimal.COMMA : table.decimal();
+    }
+
+    private void requireColumns(Columns columns) {
+        line = 0;
+        guarded(() -> {
+            new Headers(options, fields).requireAll(columns, !needs.everyField);
+            return true;
+        });
+    }
+
+    /** Hands over every usable row, and names the others. */
+    public void forEach(Consumer<EventRow> action) {
+        List<EventRow> first = new ArrayList<>();
+        for (EventRow row; (options.sort() || first.size() < SAMPLE_ROWS) && (row = next()) != null; ) {
+            first.add(row);
+        }
+        if (options.sort()) {
+            RowOrder.sort(first);
+        } else if (needs.inOrder && RowOrder.isNewestFirst(first)) {
+            throw new UserError(name + ": the rows run from newest to oldest; --sort puts them in order of time");
+        }
+        first.forEach(action);
+        for (EventRow row = next(); row != null; row = next()) {
+            action.accept(row);
+        }
+        if (table.header() == null && !shaper.seen().names().isEmpty()) {
+            requireColumns(shaper.seen());
+        }
+    }
+
+    private @Nullable EventRow next() {
+        while (true) {
+            Table.Line row = sample.isEmpty() ? guarded(() -> Optional.ofNullable(table.next())).orElse(null) : sample.poll();
+            if (row == null) {
+                return null;
+            }
+            line = row.number();
+            try {
+                if (row.values() != null) {
+                    return shaper.shape(line, row.values());
+                }
+                refuse(line, String.valueOf(row.fault()));
+            } catch (BadEvent bad) {
+                refuse(line, bad.getMessage());
+            } catch (UserError e) {
+                throw new UserError(name + ", line " + line + ": " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private interface Step<T> {
+        T run() throws IOException;
+    }
+
+    /** Runs a step of reading, and puts the file's name to what goes wrong. */
+    private <T> T guarded(Step<T> step) {
+        
+        try {
+            return step.run();
+        } catch (IOException | UncheckedIOException | CsvParseException | UserError e) {
+            Throwable cause = e instanceof UserError || e.getCause() == null ? e : e.getCause();
+            String why = cause instanceof CharacterCodingException
+                    ? "the text is not " + options.encoding() + "; name its encoding, as in --encoding windows-1252"
+                    : cause instanceof CsvParseException ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS + " fields, or a quote is never closed"
+                    : String.valueOf(cause.getMessage());
+            throw new UserError((line == 0 ? name : name + ", after line " + line) + ": " + why, e);
+        }
+    }
+}
