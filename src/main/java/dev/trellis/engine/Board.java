@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Stored;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -7,7 +9,6 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * What every partition has published of one lineage, as far as this process has read, and the model that this

@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
 import java.nio.ByteBuffer;
@@ -10,8 +13,6 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Keyed state over any store of bytes. Recently used values stay on the heap as objects, within a budget, so that most
@@ -35,11 +36,25 @@ public final class CachedStates implements States {
 
     /** A sorted store of bytes. */
     public interface Backing {
+        /** A store that has nothing and keeps nothing. */
+        Backing EMPTY = new Backing() {
+            @Override
+            public byte @Nullable [] get(byte[] key) {
+                return null;
+            }
+
+            @Override
+            public void put(byte[] key, byte @Nullable [] value) {}
+        };
+
         byte @Nullable [] get(byte[] key);
 
         void put(byte[] key, byte @Nullable [] value);
 
-        List<byte[]> keys(byte[] prefix, int limit);
+        /** The keys that begin with a prefix. A store that begins every run empty is never asked for any that it has. */
+        default List<byte[]> keys(byte[] prefix, int limit) {
+            return List.of();
+        }
 
         /** A model's stored values have grown by so many bytes. */
         default void grew(String model, int bytes) {}
@@ -98,7 +113,9 @@ public final class CachedStates implements States {
         byte[] bytes = backing.get(bytesOf(key));
         ByteBuffer payload = Stored.open(bytes);
         if (bytes != null && payload == null) {
-            LOG.warn("A stored value of the model {} was not written by Trellis, or is damaged; its key starts anew", key.model());
+            LOG.warn(
+                    "A stored value of the model {} was not written by Trellis, or is damaged; its key starts anew",
+                    key.model());
         }
         T value = payload == null ? null : codec.read(payload);
         remember(key, null, bytes == null ? 0 : bytes.length);
@@ -186,6 +203,7 @@ public final class CachedStates implements States {
     @Override
     public List<String> names(Space space, String model, String prefix, int limit) {
         return backing.keys(bytesOf(new Key(space, model, prefix)), limit).stream()
-                .map(bytes -> requireNonNull(keyOf(bytes)).name()).toList();
+                .map(bytes -> requireNonNull(keyOf(bytes)).name())
+                .toList();
     }
 }

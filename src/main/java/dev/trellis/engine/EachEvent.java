@@ -13,7 +13,8 @@ final class EachEvent {
     private EachEvent() {}
 
     /** Returns how many were accepted. */
-    static int of(Arrival arrival, Observation observation, String model, Results results, BiConsumer<Event, Origin> action) {
+    static int of(
+            Arrival arrival, Observation observation, String model, Results results, BiConsumer<Event, Origin> action) {
         int accepted = 0;
         for (int row = 0; row < observation.events().size(); row++) {
             Origin origin = arrival.originOf(observation, row);

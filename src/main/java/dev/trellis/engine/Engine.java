@@ -1,5 +1,6 @@
 package dev.trellis.engine;
 
+import dev.trellis.model.Model;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,13 @@ public final class Engine {
 
     public Engine(Ports ports) {
         this.ports = ports;
+    }
+
+    /** A model with what the partitions have published of their learning folded in. */
+    public static Model fold(Deployed deployed, Board board) {
+        States nothing = new CachedStates(CachedStates.Backing.EMPTY, false, 0);
+        return Handler.of(deployed, new Ports(nothing, Deadlines.NONE, Tallies.reading(board), result -> {}))
+                .learned();
     }
 
     /** The handler for this version, which takes over from any other. */

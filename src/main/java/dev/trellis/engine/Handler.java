@@ -35,13 +35,20 @@ public interface Handler {
     void observe(Arrival arrival, Observation observation);
 
     default void label(Arrival arrival, Label label) {
-        throw new BadEvent(Reason.UNMATCHED_LABEL, "the model keeps no events for late labels; that takes a classifier with a labelWindow");
+        throw new BadEvent(
+                Reason.UNMATCHED_LABEL,
+                "the model keeps no events for late labels; that takes a classifier with a labelWindow");
     }
 
     /** A deadline that it set has passed. */
     default void expire(States.Key key, long deadline, long now) {}
 
-    /** Called a few times a second, to share what it has learned. */
+    /** Whether it has learned something that other partitions have not been told. */
+    default boolean unshared() {
+        return false;
+    }
+
+    /** Shares what it has learned. */
     default void tick() {}
 
     /** The model as it stands, with what all partitions have learned. */

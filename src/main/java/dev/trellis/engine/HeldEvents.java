@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Arrival;
 import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
@@ -11,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** A key's events that wait out the grace period, in order of time and then of arrival. */
 final class HeldEvents {
@@ -55,7 +56,8 @@ final class HeldEvents {
     }
 
     /** The first event, if its time is at most this or too much is held. */
-    @Nullable Released release(long time) {
+    @Nullable
+    Released release(long time) {
         if (entries.isEmpty() || (entries.get(0).time > time && bytes <= Limits.HELD_BYTES)) {
             return null;
         }
@@ -99,7 +101,9 @@ final class HeldEvents {
     static HeldEvents read(ByteBuffer in) {
         HeldEvents held = new HeldEvents();
         for (int left = in.getInt(); left > 0; left--) {
-            held.insert(held.size(), new Entry(in.getLong(), in.getLong(), in.getLong(), requireNonNull(Packer.optionalBytes(in))));
+            held.insert(
+                    held.size(),
+                    new Entry(in.getLong(), in.getLong(), in.getLong(), requireNonNull(Packer.optionalBytes(in))));
         }
         return held;
     }

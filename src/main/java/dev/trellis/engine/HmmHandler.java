@@ -40,7 +40,8 @@ final class HmmHandler implements Handler {
         grace = settings.grace().toMillis();
         idle = settings.idleTimeout() == null ? 0 : settings.idleTimeout().toMillis();
         maxFuture = settings.maxFuture().toMillis();
-        stepper = new Stepper(deployed.name(), settings, ports.results(), Stepper.Lessons.NONE, new Workspace(definition.hmm()));
+        stepper = new Stepper(
+                deployed.name(), settings, ports.results(), Stepper.Lessons.NONE, new Workspace(definition.hmm()));
         tracks = new Tracks(deployed.name(), ports.states());
         tracks.prefer(stepper.workspace());
     }
@@ -53,12 +54,18 @@ final class HmmHandler implements Handler {
     @Override
     public void observe(Arrival arrival, Observation observation) {
         if (arrival.key() == null) {
-            throw new BadEvent(Reason.NO_KEY, "the record has no key, and an HMM needs one to tell its sequences apart");
+            throw new BadEvent(
+                    Reason.NO_KEY, "the record has no key, and an HMM needs one to tell its sequences apart");
         }
         Turn turn = new Turn(tracks.key(arrival.key()));
         turn.catchUp(arrival.stamp());
         turn.batch = observation.batch();
-        int accepted = EachEvent.of(arrival, observation, deployed.name(), ports.results(), (event, origin) -> turn.admit(event, origin, arrival));
+        int accepted = EachEvent.of(
+                arrival,
+                observation,
+                deployed.name(),
+                ports.results(),
+                (event, origin) -> turn.admit(event, origin, arrival));
         if (accepted > 0) {
             turn.track.stamp = Math.max(turn.track.stamp, arrival.stamp());
             turn.track.clock = Math.max(turn.track.clock, arrival.clock());
@@ -124,7 +131,9 @@ final class HmmHandler implements Handler {
                 return;
             }
             byte[] bytes = origin.bytes();
-            boolean atRisk = bytes != null && bytes.length <= HELD_ORIGINAL && !stepper.workspace().canStart(row.numbers());
+            boolean atRisk = bytes != null
+                    && bytes.length <= HELD_ORIGINAL
+                    && !stepper.workspace().canStart(row.numbers());
             track.held.add(event, fields, atRisk ? origin : origin.withoutBytes(), arrival);
             track.latestTime = Math.max(track.latestTime, event.time());
             release(track.latestTime - grace);
@@ -132,13 +141,18 @@ final class HmmHandler implements Handler {
 
         private void requireInTime(long time, Arrival arrival) {
             if (time - arrival.stamp() > maxFuture) {
-                throw new BadEvent(Reason.FUTURE, "its time " + Instant.ofEpochMilli(time) + " is further ahead of "
-                        + Instant.ofEpochMilli(arrival.stamp()) + " than the model's maxFuture allows");
+                throw new BadEvent(
+                        Reason.FUTURE,
+                        "its time " + Instant.ofEpochMilli(time) + " is further ahead of "
+                                + Instant.ofEpochMilli(arrival.stamp()) + " than the model's maxFuture allows");
             }
             long latest = Math.max(track.appliedTime, track.latestTime);
             if (time < track.appliedTime || time + grace < latest) {
-                throw new BadEvent(Reason.LATE, "its time " + Instant.ofEpochMilli(time) + " is " + (latest - time)
-                        + " ms behind its key's latest event, and the model's grace of " + grace + " ms is over");
+                throw new BadEvent(
+                        Reason.LATE,
+                        "its time " + Instant.ofEpochMilli(time) + " is " + (latest - time)
+                                + " ms behind its key's latest event, and the model's grace of " + grace
+                                + " ms is over");
             }
         }
 
@@ -153,9 +167,14 @@ final class HmmHandler implements Handler {
         void release(long time) {
             for (HeldEvents.Released next = track.held.release(time); next != null; next = track.held.release(time)) {
                 try {
-                    apply(next.event(), stepper.workspace().hmm().read(next.event().values()), next.origin());
+                    apply(
+                            next.event(),
+                            stepper.workspace().hmm().read(next.event().values()),
+                            next.origin());
                 } catch (BadEvent bad) {
-                    ports.results().publish(new Result.Rejection(key.name(), deployed.name(), bad.reason(), bad.getMessage(), next.origin()));
+                    ports.results()
+                            .publish(new Result.Rejection(
+                                    key.name(), deployed.name(), bad.reason(), bad.getMessage(), next.origin()));
                 }
             }
         }

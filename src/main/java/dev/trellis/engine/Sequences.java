@@ -24,9 +24,21 @@ public final class Sequences {
      * @param undecided the rest of the best path so far, which later events may change
      * @param held how many events wait out the grace period
      */
-    public record View(String key, String model, String version, String sequence, long index, long time, String state,
-            double probability, Map<String, Double> probabilities, String pathState, double pathLogProbability,
-            double logLikelihood, List<Stay> undecided, int held) {}
+    public record View(
+            String key,
+            String model,
+            String version,
+            String sequence,
+            long index,
+            long time,
+            String state,
+            double probability,
+            Map<String, Double> probabilities,
+            String pathState,
+            double pathLogProbability,
+            double logLikelihood,
+            List<Stay> undecided,
+            int held) {}
 
     public record Stay(String state, long from, long to) {}
 
@@ -48,10 +60,22 @@ public final class Sequences {
         }
         Decoder decoder = track.decoder;
         List<String> names = decoder.hmm().states();
-        return Optional.of(new View(key, model, track.version, track.sequence, decoder.length() - 1, track.time,
-                names.get(decoder.state()), decoder.probability(decoder.state()), decoder.top(top).toMap(),
-                names.get(decoder.pathState()), decoder.pathLogProbability(), decoder.logLikelihood(),
-                decoder.undecided().stream().map(stay -> new Stay(names.get(stay.state()), stay.from(), stay.to())).toList(),
+        return Optional.of(new View(
+                key,
+                model,
+                track.version,
+                track.sequence,
+                decoder.length() - 1,
+                track.time,
+                names.get(decoder.state()),
+                decoder.probability(decoder.state()),
+                decoder.top(top).toMap(),
+                names.get(decoder.pathState()),
+                decoder.pathLogProbability(),
+                decoder.logLikelihood(),
+                decoder.undecided().stream()
+                        .map(stay -> new Stay(names.get(stay.state()), stay.from(), stay.to()))
+                        .toList(),
                 track.held.size()));
     }
 
@@ -59,11 +83,23 @@ public final class Sequences {
     void abandon(String key, Results results) {
         Track track = states.get(tracks.key(key), tracks);
         if (track != null) {
-            for (HeldEvents.Released next = track.held.release(Long.MAX_VALUE); next != null; next = track.held.release(Long.MAX_VALUE)) {
-                results.publish(new Result.Rejection(key, model, Reason.UNKNOWN_MODEL, "the model was deleted while the event was held", next.origin()));
+            for (HeldEvents.Released next = track.held.release(Long.MAX_VALUE);
+                    next != null;
+                    next = track.held.release(Long.MAX_VALUE)) {
+                results.publish(new Result.Rejection(
+                        key,
+                        model,
+                        Reason.UNKNOWN_MODEL,
+                        "the model was deleted while the event was held",
+                        next.origin()));
             }
             if (track.decoder != null) {
-                new Stepper(model, HmmSettings.DEFAULTS, results, Stepper.Lessons.NONE, new Workspace(track.decoder.hmm()))
+                new Stepper(
+                                model,
+                                HmmSettings.DEFAULTS,
+                                results,
+                                Stepper.Lessons.NONE,
+                                new Workspace(track.decoder.hmm()))
                         .finish(new Subject(key, model, track.version), track, "model_deleted");
             }
         }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies events to a key's sequence, in the order given, and publishes what follows from them. */
 final class Stepper {
-    
+
     private final HmmSettings settings;
     private final Results results;
     private final Monitor monitor;
@@ -77,7 +77,9 @@ final class Stepper {
         boolean fits = decoder != null && follows(subject, track, decoder);
         if (decoder == null || !fits || !step(track, decoder, row, time)) {
             if (!workspace.canStart(row.numbers())) {
-                throw new BadEvent(Reason.IMPOSSIBLE, "the model gives these values probability zero, both here and at the start of a sequence");
+                throw new BadEvent(
+                        Reason.IMPOSSIBLE,
+                        "the model gives these values probability zero, both here and at the start of a sequence");
             }
             finish(subject, track, fits ? "impossible" : "model_changed");
             decoder = new Decoder(workspace);
@@ -118,7 +120,11 @@ final class Stepper {
         count++;
         surprise += own;
         origin = from;
-        ignored = ignored.isEmpty() ? row.ignored() : Stream.concat(ignored.stream(), row.ignored().stream()).distinct().toList();
+        ignored = ignored.isEmpty()
+                ? row.ignored()
+                : Stream.concat(ignored.stream(), row.ignored().stream())
+                        .distinct()
+                        .toList();
         monitor.applied(row.ignored().size());
         monitor.surprised(own);
 
@@ -130,7 +136,14 @@ final class Stepper {
         }
         if (decoder.probability(leader) >= settings.confidence() && !state.equals(track.announced)) {
             if (changes) {
-                results.publish(new Result.Change(subject, track.sequence, decoder.length() - 1, track.time, state, track.announced, decoder.probability(leader)));
+                results.publish(new Result.Change(
+                        subject,
+                        track.sequence,
+                        decoder.length() - 1,
+                        track.time,
+                        state,
+                        track.announced,
+                        decoder.probability(leader)));
             }
             monitor.announced();
             track.announced = state;
@@ -143,10 +156,22 @@ final class Stepper {
         if (beliefs && decoder != null && origin != null) {
             List<String> states = decoder.hmm().states();
             int leader = decoder.state();
-            results.publish(new Result.Belief(subject, track.sequence, decoder.length() - 1, track.time, states.get(leader),
-                    decoder.probability(leader), decoder.top(settings.top()), states.get(decoder.pathState()),
-                    decoder.pathLogProbability(), decoder.logLikelihood(), surprise, ignored, count,
-                    settings.forecast() == 0 ? null : decoder.forecast(settings.forecast(), settings.top()), origin));
+            results.publish(new Result.Belief(
+                    subject,
+                    track.sequence,
+                    decoder.length() - 1,
+                    track.time,
+                    states.get(leader),
+                    decoder.probability(leader),
+                    decoder.top(settings.top()),
+                    states.get(decoder.pathState()),
+                    decoder.pathLogProbability(),
+                    decoder.logLikelihood(),
+                    surprise,
+                    ignored,
+                    count,
+                    settings.forecast() == 0 ? null : decoder.forecast(settings.forecast(), settings.top()),
+                    origin));
         }
         count = 0;
         surprise = 0;
@@ -176,15 +201,24 @@ final class Stepper {
         track.announced = null;
     }
 
-    private void publish(Subject subject, Track track, Decoder decoder, List<Segment> segments, @Nullable String closed) {
+    private void publish(
+            Subject subject, Track track, Decoder decoder, List<Segment> segments, @Nullable String closed) {
         for (int i = 0; i < segments.size(); i++) {
             Segment run = segments.get(i);
             if (run.to() >= run.from()) {
                 monitor.decided(decoder.length() - 1 - run.from(), run.exact());
             }
             if (decoded) {
-                results.publish(new Result.Run(subject, track.sequence, decoder.hmm().states().get(run.state()), run.from(), run.to(),
-                        run.since(), run.sinceIndex(), run.exact(), i == segments.size() - 1 ? closed : null));
+                results.publish(new Result.Run(
+                        subject,
+                        track.sequence,
+                        decoder.hmm().states().get(run.state()),
+                        run.from(),
+                        run.to(),
+                        run.since(),
+                        run.sinceIndex(),
+                        run.exact(),
+                        i == segments.size() - 1 ? closed : null));
             }
         }
     }

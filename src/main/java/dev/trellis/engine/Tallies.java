@@ -4,9 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The port to what all partitions learn together. Each publishes its own counts, in shards, and never another's. */
 public interface Tallies {
-    /** For a run that is the only partition and need not outlive its process. */
-    static Tallies alone() {
-        Board board = new Board();
+    /** For a run outside the service: it sees what is on the board, and keeps what it learns to itself. */
+    static Tallies reading(Board board) {
         return new Tallies() {
             @Override
             public boolean shared() {
@@ -15,7 +14,7 @@ public interface Tallies {
 
             @Override
             public int partition() {
-                return 0;
+                return -1;
             }
 
             @Override

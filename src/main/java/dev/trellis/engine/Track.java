@@ -8,15 +8,18 @@ import org.jspecify.annotations.Nullable;
 /** All that is kept for one key of an HMM. */
 final class Track {
     /** Null while every event so far is still held. */
-    @Nullable Decoder decoder;
+    @Nullable
+    Decoder decoder;
 
     String sequence = "";
     String version = "";
 
     /** The most probable state, as the monitor last heard it. */
-    @Nullable String state;
+    @Nullable
+    String state;
 
-    @Nullable String announced;
+    @Nullable
+    String announced;
 
     /** The time of the last event applied, whether its own or its record's. */
     long time;
@@ -36,7 +39,8 @@ final class Track {
     HeldEvents held = new HeldEvents();
 
     /** Events that wait to be learned from, and the lineage that they are for. */
-    @Nullable Block block;
+    @Nullable
+    Block block;
 
     String lineage = "";
 

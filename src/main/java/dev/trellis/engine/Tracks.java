@@ -67,7 +67,8 @@ final class Tracks implements States.Codec<Track> {
         return byLayout.computeIfAbsent(layout, unknown -> {
             ByteBuffer names = states.get(namesKey(layout), States.BYTES);
             if (names == null) {
-                throw new UserError("the state names of a stored sequence of " + model + " are missing from its changelog");
+                throw new UserError(
+                        "the state names of a stored sequence of " + model + " are missing from its changelog");
             }
             return new Workspace(Hmm.ofStates(Packer.texts(names)));
         });
@@ -80,7 +81,10 @@ final class Tracks implements States.Codec<Track> {
 
     @Override
     public void write(Track track, Packer out) {
-        out.putOptionalText(track.state).putOptionalText(track.announced).putText(track.sequence).putText(track.version);
+        out.putOptionalText(track.state)
+                .putOptionalText(track.announced)
+                .putText(track.sequence)
+                .putText(track.version);
         out.putLong(track.time).putLong(track.appliedTime).putLong(track.latestTime);
         out.putLong(track.stamp).putLong(track.clock).putLong(track.deadline);
         track.held.write(out);
@@ -126,7 +130,9 @@ final class Tracks implements States.Codec<Track> {
 
     @Override
     public int footprint(Track track) {
-        return 300 + 2 * track.held.bytes() + (track.decoder == null ? 0 : track.decoder.footprint())
+        return 300
+                + 2 * track.held.bytes()
+                + (track.decoder == null ? 0 : track.decoder.footprint())
                 + (track.block == null ? 0 : Double.BYTES * track.block.rows().length);
     }
 }

@@ -1,5 +1,8 @@
 package dev.trellis.files;
 
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
@@ -43,7 +46,7 @@ final class CsvTable implements Table {
             best = candidate.score > best.score ? candidate : best;
         }
         layout = best;
-        records = reader(layout.separator).build(handler(), text).iterator();
+        records = reader(layout.separator, sample).build(handler(), text).iterator();
         List<String> names = new ArrayList<>();
         int named = 0;
         for (String cell : layout.cells) {
@@ -59,24 +62,43 @@ final class CsvTable implements Table {
         namedWidth = named;
     }
 
-    static CsvReader.CsvReaderBuilder reader(char separator) {
-        return CsvReader.builder().fieldSeparator(separator).allowExtraFields(true).allowMissingFields(true)
-                .allowExtraCharsAfterClosingQuote(true).trimWhitespacesAroundQuotes(separator != '\t').maxBufferSize(2 * Limits.RECORD_BYTES);
+    private static CsvReader.CsvReaderBuilder reader(char separator, String sample) {
+        // The library allows a space before a quote only in its slower mode.
+        boolean spaced = separator != '\t' && sample.contains(separator + " \"");
+        return CsvReader.builder().fieldSeparator(separator).extraFieldStrategy(FieldMismatchStrategy.IGNORE).missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .allowUnclosedQuote(false).allowExtraCharsAfterClosingQuote(!spaced).trimWhitespacesAroundQuotes(spaced).maxBufferSize(2 * Limits.RECORD_BYTES);
     }
 
     static CsvRecordHandler handler() {
-        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.FIELDS + 4).maxFieldSize(Limits.RECORD_BYTES).maxRecordSize(Limits.RECORD_BYTES));
+        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.FIELDS + 4)
+                .maxFieldSize(Limits.RECORD_BYTES)
+                .maxRecordSize(Limits.RECORD_BYTES));
     }
 
     private static Layout layout(String sample, char separator, Predicate<String> wanted) {
-        List<CsvRecord> rows = reader(separator).ofCsvRecord(sample).stream().filter(row -> filled(row.getFields()) > 0).limit(SAMPLED_ROWS).toList();
-        int usual = rows.stream().collect(Collectors.groupingBy(CsvRecord::getFieldCount, TreeMap::new, Collectors.counting()))
-                .descendingMap().entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).orElse(0);
+        List<CsvRecord> rows = new ArrayList<>();
+        try {
+            reader(separator, sample).ofCsvRecord(sample).stream().filter(row -> filled(row.getFields()) > 0).limit(SAMPLED_ROWS).forEach(rows::add);
+        } catch (CsvParseException e) {
+            // The sample may end inside a quote, and the wrong separator may make nonsense of one. The rows so far will do.
+        }
+        int usual = rows.stream()
+                .collect(Collectors.groupingBy(CsvRecord::getFieldCount, TreeMap::new, Collectors.counting()))
+                .descendingMap()
+                .entrySet()
+                .stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse(0);
         Layout best = new Layout(separator, 0, List.of(), -1);
         for (CsvRecord row : rows) {
             List<String> cells = row.getFields();
-            boolean plausible = cells.size() == usual && 2 * filled(cells) > usual && !cells.stream().allMatch(cell -> Decimal.POINT.reads(cell));
-            long score = (long) Limits.FIELDS * cells.stream().filter(wanted).distinct().count() + (plausible ? usual : 0);
+            boolean plausible = cells.size() == usual
+                    && 2 * filled(cells) > usual
+                    && !cells.stream().allMatch(cell -> Decimal.POINT.reads(cell));
+            long score = (long) Limits.FIELDS
+                            * cells.stream().filter(wanted).distinct().count()
+                    + (plausible ? usual : 0);
             if (score > best.score) {
                 best = new Layout(separator, row.getStartingLineNumber(), cells, score);
             }
@@ -117,7 +139,11 @@ final class CsvTable implements Table {
     private Line line(long number, List<String> cells) {
         int width = header.names().size();
         if (cells.size() < namedWidth || !isEmpty(cells, width)) {
-            return new Line(number, null, "the row has " + cells.size() + (cells.size() == 1 ? " cell" : " cells") + ", but the header has " + width);
+            return new Line(
+                    number,
+                    null,
+                    "the row has " + cells.size() + (cells.size() == 1 ? " cell" : " cells") + ", but the header has "
+                            + width);
         }
         return new Line(number, new Values(header, cells.toArray(new Object[width])), null);
     }

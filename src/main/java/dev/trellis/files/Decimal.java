@@ -26,21 +26,28 @@ public enum Decimal {
 
     /** The number in a cell, or NaN. */
     double read(String cell) {
-        double plain = this == POINT ? Text.number(cell) : cell.indexOf('.') < 0 ? Text.number(cell.replace(',', '.')) : Double.NaN;
+        double plain = this == POINT
+                ? Text.number(cell)
+                : cell.indexOf('.') < 0 ? Text.number(cell.replace(',', '.')) : Double.NaN;
         if (!Double.isNaN(plain)) {
             return plain;
         }
         String text = cell.replace('\u00A0', ' ').replace('\u2212', '-').strip();
         if (grouped.matcher(text).matches()) {
-            return Text.number(text.replaceAll(this == POINT ? "[, '\u202F]" : "[. '\u202F]", "").replace(',', '.'));
+            return Text.number(text.replaceAll(this == POINT ? "[, '\u202F]" : "[. '\u202F]", "")
+                    .replace(',', '.'));
         }
         return this == POINT ? Text.number(text) : Double.NaN;
     }
 
     /** The mark that more of these cells call for, or null if they do not tell. */
     static @Nullable Decimal of(List<String> cells) {
-        long points = cells.stream().filter(cell -> POINT.reads(cell) && !COMMA.reads(cell)).count();
-        long commas = cells.stream().filter(cell -> COMMA.reads(cell) && !POINT.reads(cell)).count();
+        long points = cells.stream()
+                .filter(cell -> POINT.reads(cell) && !COMMA.reads(cell))
+                .count();
+        long commas = cells.stream()
+                .filter(cell -> COMMA.reads(cell) && !POINT.reads(cell))
+                .count();
         return points == commas ? null : points > commas ? POINT : COMMA;
     }
 

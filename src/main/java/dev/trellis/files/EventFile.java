@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
@@ -26,11 +28,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A CSV or JSON Lines file of events, read once from start to end. */
 public final class EventFile {
@@ -56,7 +56,10 @@ public final class EventFile {
      */
     public record Needs(@Nullable List<Field> fields, boolean everyField, boolean inOrder) {
         public static Needs of(Definition model) {
-            return new Needs(model.fields(), model.expectsEveryField(), model instanceof HmmDefinition hmm && hmm.settings().grace().isZero());
+            return new Needs(
+                    model.fields(),
+                    model.expectsEveryField(),
+                    model instanceof HmmDefinition hmm && hmm.settings().grace().isZero());
         }
     }
 
@@ -90,8 +93,10 @@ public final class EventFile {
     }
 
     private Table open(InputStream in) throws IOException {
-        BOMInputStream bytes = BOMInputStream.builder().setInputStream(in)
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE).get();
+        BOMInputStream bytes = BOMInputStream.builder()
+                .setInputStream(in)
+                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                .get();
         Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : options.encoding();
         BufferedReader text = new BufferedReader(new InputStreamReader(bytes, charset.newDecoder()));
         CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
@@ -100,13 +105,18 @@ public final class EventFile {
         text.reset();
         String opening = start.toString().stripLeading();
         if (opening.indexOf('\0') >= 0) {
-            throw new UserError("this is not " + charset + " text. Save it as CSV, or name its encoding, as in --encoding utf-16le");
+            throw new UserError("this is not " + charset
+                    + " text. Save it as CSV, or name its encoding, as in --encoding utf-16le");
         }
         if (opening.matches("(?s)\\[\\s*\\{.*")) {
             throw new UserError("this is one JSON array, but events come as JSON Lines, an object on each line");
         }
-        return opening.startsWith("{") || opening.isEmpty() ? new JsonTable(text)
-                : new CsvTable(text, start.toString(), new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted());
+        return opening.startsWith("{") || opening.isEmpty()
+                ? new JsonTable(text)
+                : new CsvTable(
+                        text,
+                        start.toString(),
+                        new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted());
     }
 
     private boolean readSample() {
@@ -123,17 +133,33 @@ public final class EventFile {
     }
 
     private List<Field> everyColumn() {
-        Columns all = new Columns(sampled().map(Values::columns).distinct().flatMap(columns -> columns.names().stream()).distinct().toList());
+        Columns all = new Columns(sampled()
+                .map(Values::columns)
+                .distinct()
+                .flatMap(columns -> columns.names().stream())
+                .distinct()
+                .toList());
         int[] special = new Headers(options, List.of()).find(all).special();
         return all.names().stream()
-                .filter(column -> !column.isBlank() && !options.missing().contains(column) && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
-                .map(column -> new Field(column, looksNumeric(column) ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE)).toList();
+                .filter(column -> !column.isBlank()
+                        && !options.missing().contains(column)
+                        && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
+                .map(column ->
+                        new Field(column, looksNumeric(column) ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE))
+                .toList();
     }
 
     /** A few typing mistakes do not make a column of numbers one of symbols. */
     private boolean looksNumeric(String column) {
-        List<String> cells = sampled().flatMap(row -> Stream.ofNullable(row.get(column))).map(Text::of).filter(cell -> !Decimal.isMissing(cell)).toList();
-        return cells.stream().filter(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell)).count() >= 0.95 * cells.size();
+        List<String> cells = sampled()
+                .flatMap(row -> Stream.ofNullable(row.get(column)))
+                .map(Text::of)
+                .filter(cell -> !Decimal.isMissing(cell))
+                .toList();
+        return cells.stream()
+                        .filter(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell))
+                        .count()
+                >= 0.95 * cells.size();
     }
 
     /** The decimal mark as the user, the first rows or the format give it. Null leaves it to each cell. */
@@ -142,9 +168,16 @@ public final class EventFile {
         if (options.decimal() != null || header == null) {
             return requireNonNullElse(options.decimal(), Decimal.POINT);
         }
-        int[] positions = new Headers(options, fields.stream().filter(Field::numeric).toList()).find(header).fields();
-        List<String> cells = sampled().flatMap(row -> Arrays.stream(positions).filter(at -> at >= 0).mapToObj(at -> String.valueOf(row.cells()[at])))
-                .filter(cell -> cell.contains(",") || cell.contains(".")).limit(SAMPLE_ROWS).toList();
+        int[] positions = new Headers(
+                        options, fields.stream().filter(Field::numeric).toList())
+                .find(header)
+                .fields();
+        List<String> cells = sampled()
+                .flatMap(row ->
+                        Arrays.stream(positions).filter(at -> at >= 0).mapToObj(at -> String.valueOf(row.cells()[at])))
+                .filter(cell -> cell.contains(",") || cell.contains("."))
+                .limit(SAMPLE_ROWS)
+                .toList();
         Decimal seen = Decimal.of(cells);
         boolean commas = ((CsvTable) table).hasSemicolons() && cells.stream().anyMatch(cell -> cell.contains(","));
         return seen != null ? seen : commas ? Decimal.COMMA : table.decimal();
@@ -180,7 +213,9 @@ public final class EventFile {
 
     private @Nullable EventRow next() {
         while (true) {
-            Table.Line row = sample.isEmpty() ? guarded(() -> Optional.ofNullable(table.next())).orElse(null) : sample.poll();
+            Table.Line row = sample.isEmpty()
+                    ? guarded(() -> Optional.ofNullable(table.next())).orElse(null)
+                    : sample.poll();
             if (row == null) {
                 return null;
             }
@@ -204,15 +239,17 @@ public final class EventFile {
 
     /** Runs a step of reading, and puts the file's name to what goes wrong. */
     private <T> T guarded(Step<T> step) {
-        
+
         try {
             return step.run();
         } catch (IOException | UncheckedIOException | CsvParseException | UserError e) {
             Throwable cause = e instanceof UserError || e.getCause() == null ? e : e.getCause();
             String why = cause instanceof CharacterCodingException
                     ? "the text is not " + options.encoding() + "; name its encoding, as in --encoding windows-1252"
-                    : cause instanceof CsvParseException ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS + " fields, or a quote is never closed"
-                    : String.valueOf(cause.getMessage());
+                    : cause instanceof CsvParseException
+                            ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS
+                                    + " fields, or a quote is never closed"
+                            : String.valueOf(cause.getMessage());
             throw new UserError((line == 0 ? name : name + ", after line " + line) + ": " + why, e);
         }
     }

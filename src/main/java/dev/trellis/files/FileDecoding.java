@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.engine.States;
 import dev.trellis.event.Event;
 import dev.trellis.event.Packer;
@@ -16,11 +18,11 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Decodes a file's sequences and writes a row for each event, in input order. */
 public final class FileDecoding implements AutoCloseable {
-    private static final List<String> COLUMNS = List.of("key", "index", "time", "decoded", "exact", "filtered", "filteredProbability", "logLikelihood", "surprise");
+    private static final List<String> COLUMNS = List.of(
+            "key", "index", "time", "decoded", "exact", "filtered", "filteredProbability", "logLikelihood", "surprise");
     private static final int NO_LABEL = -2;
 
     private final EventFile file;
@@ -74,9 +76,22 @@ public final class FileDecoding implements AutoCloseable {
         states = new Symbols(hmm.states());
         rows = new WaitingRows(smooth ? hmm.size() : 0);
         smoothing = smooth ? new FileSmoothing(hmm, rows) : null;
-        out = output.apply(!smooth ? COLUMNS : Stream.of(COLUMNS.stream(), Stream.of("smoothed", "smoothedProbability"),
-                hmm.states().stream().map(state -> "p:" + state)).flatMap(names -> names).toList());
-        run = new LocalRun(new Model(model.name(), model.version(), new HmmDefinition(hmm, definition.settings().forFile())), file.name(), this::take);
+        out = output.apply(
+                !smooth
+                        ? COLUMNS
+                        : Stream.of(
+                                        COLUMNS.stream(),
+                                        Stream.of("smoothed", "smoothedProbability"),
+                                        hmm.states().stream().map(state -> "p:" + state))
+                                .flatMap(names -> names)
+                                .toList());
+        run = new LocalRun(
+                new Model(
+                        model.name(),
+                        model.version(),
+                        new HmmDefinition(hmm, definition.settings().forFile())),
+                file.name(),
+                this::take);
         chains = run.states(10);
     }
 
@@ -99,13 +114,15 @@ public final class FileDecoding implements AutoCloseable {
         if (smoothing != null) {
             smoothing.expect(slot, row.event().values());
         }
-        run.observe(row, slot);
+        run.observe(row.key(), row.event(), slot);
         rows.drain(this::write);
     }
 
     private void take(Result result) {
         if (result instanceof Result.Rejection rejection) {
-            file.refuse(rows.refuse(rejection.origin().offset()), rejection.message() + (rejection.reason() == Reason.LATE ? "; --sort puts the rows in order" : ""));
+            file.refuse(
+                    rows.refuse(rejection.origin().offset()),
+                    rejection.message() + (rejection.reason() == Reason.LATE ? "; --sort puts the rows in order" : ""));
             return;
         }
         States.Key key = new States.Key(States.Space.SEQUENCE, "", requireNonNull(result.key()));
@@ -153,12 +170,26 @@ public final class FileDecoding implements AutoCloseable {
         labelled += row.label() == NO_LABEL ? 0 : 1;
         right += row.label() == row.decoded() ? 1 : 0;
         List<String> names = states.names();
-        @Nullable Object[] cells = {row.key(), row.index(), row.time() == Event.NO_TIME ? null : row.time(), names.get(row.decoded()), row.exact(),
-            names.get(row.filtered()), row.probability(), row.logLikelihood(), row.surprise()};
+        @Nullable
+        Object[] cells = {
+            row.key(),
+            row.index(),
+            row.time() == Event.NO_TIME ? null : row.time(),
+            names.get(row.decoded()),
+            row.exact(),
+            names.get(row.filtered()),
+            row.probability(),
+            row.logLikelihood(),
+            row.surprise()
+        };
         if (smoothing != null) {
             int best = Probabilities.argMax(row.smoothed(), names.size());
-            cells = Stream.of(Arrays.stream(cells), Stream.of(names.get(best), row.smoothed()[best]), Arrays.stream(row.smoothed()).boxed())
-                    .flatMap(part -> part).toArray();
+            cells = Stream.of(
+                            Arrays.stream(cells),
+                            Stream.of(names.get(best), row.smoothed()[best]),
+                            Arrays.stream(row.smoothed()).boxed())
+                    .flatMap(part -> part)
+                    .toArray();
         }
         out.write(cells);
     }

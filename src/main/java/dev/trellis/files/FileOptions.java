@@ -1,12 +1,13 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.wire.TimeReader;
 import java.nio.charset.Charset;
 import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * What a user has said about an event file.
@@ -16,8 +17,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param decimal the decimal mark, or null to take it from the file
  * @param sort whether to put the rows in order of time
  */
-public record FileOptions(Map<String, String> columns, Set<String> missing, Charset encoding, @Nullable Decimal decimal,
-        TimeReader.Settings times, boolean sort) {
-    public static final FileOptions DEFAULTS = new FileOptions(Map.of(), Set.of(), UTF_8, null,
-            new TimeReader.Settings(null, ZoneOffset.UTC, "--time-format"), false);
+public record FileOptions(
+        Map<String, String> columns,
+        Set<String> missing,
+        Charset encoding,
+        @Nullable Decimal decimal,
+        TimeReader.Settings times,
+        boolean sort) {
+    public static final FileOptions DEFAULTS = new FileOptions(
+            Map.of(), Set.of(), UTF_8, null, new TimeReader.Settings(null, ZoneOffset.UTC, "--time-format"), false);
 }

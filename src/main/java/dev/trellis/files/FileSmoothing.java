@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Result;
 import dev.trellis.event.Values;
 import dev.trellis.hmm.Block;
@@ -10,7 +12,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
 
 /** Keeps each sequence's events until it ends, and then gives its rows their forward-backward probabilities. */
 final class FileSmoothing {
@@ -36,7 +37,8 @@ final class FileSmoothing {
     }
 
     void applied(String sequence, long slot) {
-        Open open = sequences.computeIfAbsent(sequence, unknown -> new Open(new Block(hmm.fields().size()), new LongArrayList(), new ArrayList<>()));
+        Open open = sequences.computeIfAbsent(
+                sequence, unknown -> new Open(new Block(hmm.fields().size()), new LongArrayList(), new ArrayList<>()));
         open.events.add(hmm.read(requireNonNull(expected.remove(slot))).numbers(), Block.UNLABELLED);
         open.slots.add(slot);
     }

@@ -41,29 +41,45 @@ final class Headers {
 
     /** Tells whether a header is one of those looked for. */
     Predicate<String> wanted() {
-        Set<String> names = Stream.concat(SPECIAL.stream(), Field.names(fields).stream()).map(name -> loose(headerOf(name))).collect(Collectors.toSet());
-        return header -> !header.isBlank() && header.length() <= 2 * Limits.NAME_LENGTH && names.contains(loose(header));
+        Set<String> names = Stream.concat(SPECIAL.stream(), Field.names(fields).stream())
+                .map(name -> loose(headerOf(name)))
+                .collect(Collectors.toSet());
+        return header ->
+                !header.isBlank() && header.length() <= 2 * Limits.NAME_LENGTH && names.contains(loose(header));
     }
 
     Positions find(Columns columns) {
         Map<String, List<String>> alike = columns.names().stream().collect(Collectors.groupingBy(Headers::loose));
-        Set<String> claimed = fields.stream().map(field -> headerOf(field.name())).collect(Collectors.toSet());
-        int[] own = fields.stream().mapToInt(field -> position(field.name(), columns, alike, claimed)).toArray();
-        int[] special = SPECIAL.stream().mapToInt(name -> {
-            int position = position(name, columns, alike, claimed);
-            // A model may have a field called time. The column is then that field and no more, unless a flag says so.
-            return options.columns().containsKey(name) || Arrays.stream(own).noneMatch(field -> field == position) ? position : -1;
-        }).toArray();
+        Set<String> claimed =
+                fields.stream().map(field -> headerOf(field.name())).collect(Collectors.toSet());
+        int[] own = fields.stream()
+                .mapToInt(field -> position(field.name(), columns, alike, claimed))
+                .toArray();
+        int[] special = SPECIAL.stream()
+                .mapToInt(name -> {
+                    int position = position(name, columns, alike, claimed);
+                    // A model may have a field called time. The column is then that field and no more, unless a flag
+                    // says so.
+                    return options.columns().containsKey(name)
+                                    || Arrays.stream(own).noneMatch(field -> field == position)
+                            ? position
+                            : -1;
+                })
+                .toArray();
         return new Positions(special, own);
     }
 
     private int position(String name, Columns columns, Map<String, List<String>> alike, Set<String> claimed) {
         String header = headerOf(name);
         List<String> found = alike.getOrDefault(loose(header), List.of());
-        List<String> exact = found.stream().filter(column -> column.strip().equals(header)).toList();
-        List<String> best = exact.isEmpty() ? found.stream().filter(column -> !claimed.contains(column)).toList() : exact;
+        List<String> exact =
+                found.stream().filter(column -> column.strip().equals(header)).toList();
+        List<String> best = exact.isEmpty()
+                ? found.stream().filter(column -> !claimed.contains(column)).toList()
+                : exact;
         if (best.size() > 1) {
-            throw new UserError("more than one column could be " + Text.quote(name) + " (" + Text.list(best) + "); rename one, or choose with --column");
+            throw new UserError("more than one column could be " + Text.quote(name) + " (" + Text.list(best)
+                    + "); rename one, or choose with --column");
         }
         return best.isEmpty() ? -1 : columns.indexOf(best.get(0));
     }
@@ -79,15 +95,17 @@ final class Headers {
         for (Map.Entry<String, String> flag : options.columns().entrySet()) {
             int special = SPECIAL.indexOf(flag.getKey());
             if (special >= 0 && !flag.getValue().isEmpty() && positions.special[special] < 0) {
-                throw new UserError("there is no column " + Text.quote(flag.getValue()) + " for the " + flag.getKey() + present);
+                throw new UserError(
+                        "there is no column " + Text.quote(flag.getValue()) + " for the " + flag.getKey() + present);
             }
         }
         boolean any = Arrays.stream(positions.fields).anyMatch(position -> position >= 0);
         for (int i = 0; i < fields.size() && !(any && someWillDo); i++) {
             String name = fields.get(i).name();
             if (positions.fields[i] < 0 && !options.missing().contains(name)) {
-                throw new UserError("there is no column for the model's field " + Text.quote(name) + present + ". Name its column with --column "
-                        + name + "=HEADER, or go without it with --missing " + name);
+                throw new UserError("there is no column for the model's field " + Text.quote(name) + present
+                        + ". Name its column with --column " + name + "=HEADER, or go without it with --missing "
+                        + name);
             }
         }
     }

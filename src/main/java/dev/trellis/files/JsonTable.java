@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import de.siegmar.fastcsv.reader.CsvReader;
@@ -21,8 +23,14 @@ final class JsonTable implements Table {
 
     JsonTable(Reader text) {
         // With no separator or quote in use, the CSV reader gives numbered lines of bounded length.
-        lines = CsvReader.builder().fieldSeparator(CsvTable.NONE).quoteCharacter('\1').allowExtraFields(true).allowMissingFields(true)
-                .maxBufferSize(2 * Limits.RECORD_BYTES).build(CsvTable.handler(), text).iterator();
+        lines = CsvReader.builder()
+                .fieldSeparator(CsvTable.NONE)
+                .quoteCharacter('\1')
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .maxBufferSize(2 * Limits.RECORD_BYTES)
+                .build(CsvTable.handler(), text)
+                .iterator();
     }
 
     @Override

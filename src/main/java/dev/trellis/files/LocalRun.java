@@ -1,5 +1,6 @@
 package dev.trellis.files;
 
+import dev.trellis.engine.Board;
 import dev.trellis.engine.CachedStates;
 import dev.trellis.engine.Deadlines;
 import dev.trellis.engine.Deployed;
@@ -15,6 +16,7 @@ import dev.trellis.event.Origin;
 import dev.trellis.event.Result;
 import dev.trellis.model.Model;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A model's handler on ports that need no broker. It is the same handler that the service runs. */
 public final class LocalRun implements AutoCloseable {
@@ -28,23 +30,21 @@ public final class LocalRun implements AutoCloseable {
      *
      * @param results receives each result; a rejection's offset is the tag of its row
      */
-    public LocalRun(Deployed model, String file, Tallies tallies, Consumer<Result> results) {
-        this.file = file;
-        handler = Handler.of(model, new Ports(states(4), Deadlines.NONE, tallies, new Results() {
-            @Override
-            public void publish(Result result) {
-                results.accept(result);
-            }
-
-            @Override
-            public boolean urgent() {
-                return false;
-            }
-        }));
-    }
-
     public LocalRun(Model model, String file, Consumer<Result> results) {
-        this(Deployed.alone(model), file, Tallies.alone(), results);
+        this.file = file;
+        handler = Handler.of(
+                Deployed.alone(model),
+                new Ports(states(4), Deadlines.NONE, Tallies.reading(new Board()), new Results() {
+                    @Override
+                    public void publish(Result result) {
+                        results.accept(result);
+                    }
+
+                    @Override
+                    public boolean urgent() {
+                        return false;
+                    }
+                }));
     }
 
     /** Keyed state that takes at most one part in so many of the heap, and spills the rest. */
@@ -52,16 +52,16 @@ public final class LocalRun implements AutoCloseable {
         return new CachedStates(store, false, Runtime.getRuntime().maxMemory() / parts);
     }
 
-    /** Handles a row, which results refer to by the tag. */
-    public void observe(EventRow row, long tag) {
-        handler.observe(arrival(row.key(), tag), Observation.of(null, row.event()));
+    /** Handles an event, which results refer to by the tag. */
+    public void observe(@Nullable String key, Event event, long tag) {
+        handler.observe(arrival(key, tag), Observation.of(null, event));
     }
 
     public void end(String key) {
         handler.observe(arrival(key, -1), Observation.end(null));
     }
 
-    private Arrival arrival(String key, long tag) {
+    private Arrival arrival(@Nullable String key, long tag) {
         return new Arrival(key, new Origin(file, 0, tag, Event.NO_TIME, -1, null), now, now);
     }
 

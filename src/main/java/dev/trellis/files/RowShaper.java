@@ -1,5 +1,8 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
 import dev.trellis.event.Event;
@@ -17,8 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Turns a file's rows into events with a model's fields, whichever way their cells are spelled. */
 final class RowShaper {
@@ -56,12 +57,19 @@ final class RowShaper {
         @Nullable Object[] cells = new Object[fields.size()];
         for (int i = 0; i < cells.length; i++) {
             Object cell = at(row, positions.fields()[i]);
-            cells[i] = cell instanceof String text ? value(fields.get(i), text) : cell instanceof Double number && number.isNaN() ? null : cell;
+            cells[i] = cell instanceof String text
+                    ? value(fields.get(i), text)
+                    : cell instanceof Double number && number.isNaN() ? null : cell;
         }
         int[] special = positions.special();
         Object time = at(row, special[1]);
-        Event event = new Event(time instanceof String text && text.length() < 5 && Decimal.isMissing(text) ? Event.NO_TIME : times.read(time),
-                Text.name("the id", trimmed(row, special[2])), Text.name("the label", trimmed(row, special[3])), new Values(names, cells));
+        Event event = new Event(
+                time instanceof String text && text.length() < 5 && Decimal.isMissing(text)
+                        ? Event.NO_TIME
+                        : times.read(time),
+                Text.name("the id", trimmed(row, special[2])),
+                Text.name("the label", trimmed(row, special[3])),
+                new Values(names, cells));
         return new EventRow(line, key(trimmed(row, special[0])), event);
     }
 
@@ -71,7 +79,9 @@ final class RowShaper {
                 known.clear();
             }
             last = known.computeIfAbsent(columns.names(), unknown -> {
-                columns.names().stream().filter(name -> seen.size() < 2 * Limits.FIELDS).forEach(seen::add);
+                columns.names().stream()
+                        .filter(name -> seen.size() < 2 * Limits.FIELDS)
+                        .forEach(seen::add);
                 return headers.find(columns);
             });
             lastColumns = columns;
@@ -107,7 +117,10 @@ final class RowShaper {
             return number;
         }
         if (decimal == Decimal.COMMA && Decimal.POINT.reads(text)) {
-            throw new BadEvent(Reason.BAD_VALUE, "field " + Text.quote(field.name()) + ": " + Text.quote(text) + " has a decimal point, but the file has decimal commas");
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "field " + Text.quote(field.name()) + ": " + Text.quote(text)
+                            + " has a decimal point, but the file has decimal commas");
         }
         return Decimal.isMissing(text) ? null : text;
     }
@@ -115,8 +128,9 @@ final class RowShaper {
     private static double withEitherMark(Field field, String text, double withPoint) {
         double withComma = Decimal.COMMA.read(text);
         if (!Double.isNaN(withPoint) && !Double.isNaN(withComma) && withPoint != withComma) {
-            throw new UserError("field " + Text.quote(field.name()) + ": " + Text.quote(text) + " may be " + Text.of(withPoint) + " or "
-                    + Text.of(withComma) + "; say which with --decimal point or --decimal comma");
+            throw new UserError(
+                    "field " + Text.quote(field.name()) + ": " + Text.quote(text) + " may be " + Text.of(withPoint)
+                            + " or " + Text.of(withComma) + "; say which with --decimal point or --decimal comma");
         }
         return Double.isNaN(withPoint) ? withComma : withPoint;
     }

@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import de.siegmar.fastcsv.writer.CsvWriter;
 import de.siegmar.fastcsv.writer.LineDelimiter;
@@ -11,7 +13,6 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Writes a command's rows as CSV or JSON Lines. A cell is text, a number, a flag or null. */
 public interface RowWriter extends Flushable {
@@ -36,7 +37,10 @@ public interface RowWriter extends Flushable {
         private final @Nullable String[] texts;
 
         Csv(OutputStream stream, List<String> header) {
-            out = CsvWriter.builder().lineDelimiter(LineDelimiter.LF).bufferSize(1 << 16).build(stream, UTF_8);
+            out = CsvWriter.builder()
+                    .lineDelimiter(LineDelimiter.LF)
+                    .bufferSize(1 << 16)
+                    .build(stream, UTF_8);
             texts = new String[header.size()];
             write(header.toArray());
         }
@@ -45,13 +49,18 @@ public interface RowWriter extends Flushable {
         public void write(@Nullable Object... cells) {
             for (int i = 0; i < cells.length; i++) {
                 Object cell = cells[i];
-                texts[i] = cell == null ? null : cell instanceof String text ? inert(text) : cell instanceof Double number ? Text.decimal(number) : cell.toString();
+                texts[i] = cell == null
+                        ? null
+                        : cell instanceof String text
+                                ? inert(text)
+                                : cell instanceof Double number ? Text.decimal(number) : cell.toString();
             }
             out.writeRecord(texts);
         }
 
         private static String inert(String text) {
-            boolean formula = text.length() > 1 && "=+-@\t\r".indexOf(text.charAt(0)) >= 0 && Double.isNaN(Text.number(text));
+            boolean formula =
+                    text.length() > 1 && "=+-@\t\r".indexOf(text.charAt(0)) >= 0 && Double.isNaN(Text.number(text));
             return formula ? "'" + text : text;
         }
 

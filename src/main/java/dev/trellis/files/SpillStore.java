@@ -7,11 +7,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.CompressionType;
@@ -58,9 +56,12 @@ final class SpillStore implements CachedStates.Backing, AutoCloseable {
 
     private Disk spill() throws IOException, RocksDBException {
         Path folder = Files.createTempDirectory("trellis-keys");
-        Options options = new Options().setCreateIfMissing(true).setCompressionType(CompressionType.NO_COMPRESSION)
+        Options options = new Options()
+                .setCreateIfMissing(true)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(new BloomFilter()));
-        Disk opened = new Disk(folder, RocksDB.open(options, folder.toString()), new WriteOptions().setDisableWAL(true));
+        Disk opened =
+                new Disk(folder, RocksDB.open(options, folder.toString()), new WriteOptions().setDisableWAL(true));
         for (Map.Entry<ByteBuffer, byte[]> entry : small.entrySet()) {
             opened.db.put(opened.writes, entry.getKey().array(), entry.getValue());
         }
@@ -68,14 +69,9 @@ final class SpillStore implements CachedStates.Backing, AutoCloseable {
         return opened;
     }
 
-    /** A run begins with nothing stored, and only a start looks for what is. */
-    @Override
-    public List<byte[]> keys(byte[] prefix, int limit) {
-        return List.of();
-    }
-
     private static UserError failure(Exception cause) {
-        return new UserError("the temporary folder " + System.getProperty("java.io.tmpdir") + ": " + cause.getMessage(), cause);
+        return new UserError(
+                "the temporary folder " + System.getProperty("java.io.tmpdir") + ": " + cause.getMessage(), cause);
     }
 
     @Override

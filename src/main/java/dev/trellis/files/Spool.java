@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.UserError;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -12,7 +14,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /**
  * A queue of slots that can be filled in any order. The first few megabytes are on the heap, and the rest in a
@@ -59,7 +60,11 @@ final class Spool implements AutoCloseable {
     private void mapMore() {
         try {
             if (file == null) {
-                file = FileChannel.open(Files.createTempFile("trellis-rows", null), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+                file = FileChannel.open(
+                        Files.createTempFile("trellis-rows", null),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE);
             }
             // Written, not just mapped, so that a full disk is an error here and not a crash later.
             long end = file.size();

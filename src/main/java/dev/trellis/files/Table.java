@@ -7,14 +7,18 @@ import org.jspecify.annotations.Nullable;
 /** A file's rows, before anything is made of their columns. */
 interface Table {
     /** One row. Its values are null if it could not be read, and then it has a fault. */
-    record Line(long number, @Nullable Values values, @Nullable String fault) {}
+    record Line(
+            long number, @Nullable Values values, @Nullable String fault) {}
 
     /** The next row that is not empty, or null at the end. */
-    @Nullable Line next();
+    @Nullable
+    Line next();
 
     /** The names that every row has, or null if each row brings its own. */
-    @Nullable Columns header();
+    @Nullable
+    Columns header();
 
     /** The decimal mark that the format implies, or null if it implies none. */
-    @Nullable Decimal decimal();
+    @Nullable
+    Decimal decimal();
 }

@@ -1,11 +1,12 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.event.Result;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The output rows of {@code decode}, which wait in input order until their states are decided. */
 final class WaitingRows implements AutoCloseable {
@@ -33,8 +34,18 @@ final class WaitingRows implements AutoCloseable {
     private final int smoothedStates;
 
     /** A finished row. States are indexes; {@code smoothed} is empty unless it was asked for. */
-    record Done(String key, long index, long time, int decoded, boolean exact, int filtered, double probability,
-            double logLikelihood, double surprise, int label, double[] smoothed) {}
+    record Done(
+            String key,
+            long index,
+            long time,
+            int decoded,
+            boolean exact,
+            int filtered,
+            double probability,
+            double logLikelihood,
+            double surprise,
+            int label,
+            double[] smoothed) {}
 
     WaitingRows(int smoothedStates) {
         this.smoothedStates = smoothedStates;
@@ -45,8 +56,11 @@ final class WaitingRows implements AutoCloseable {
         byte[] key = row.key().getBytes(UTF_8);
         long slot = spool.add(keyStart() + key.length);
         int at = Spool.offset(slot);
-        spool.buffer(slot).putLong(at + LINE, row.line()).putShort(at + LABEL, (short) label)
-                .putShort(at + KEY_LENGTH, (short) key.length).put(at + keyStart(), key);
+        spool.buffer(slot)
+                .putLong(at + LINE, row.line())
+                .putShort(at + LABEL, (short) label)
+                .putShort(at + KEY_LENGTH, (short) key.length)
+                .put(at + keyStart(), key);
         return slot;
     }
 
@@ -61,8 +75,12 @@ final class WaitingRows implements AutoCloseable {
 
     void believe(long slot, Result.Belief belief, int state) {
         int at = Spool.offset(slot);
-        spool.buffer(slot).putLong(at + INDEX, belief.index()).putLong(at + TIME, belief.time()).putShort(at + FILTERED, (short) state)
-                .putDouble(at + PROBABILITY, belief.probability()).putDouble(at + LOG_LIKELIHOOD, belief.logLikelihood())
+        spool.buffer(slot)
+                .putLong(at + INDEX, belief.index())
+                .putLong(at + TIME, belief.time())
+                .putShort(at + FILTERED, (short) state)
+                .putDouble(at + PROBABILITY, belief.probability())
+                .putDouble(at + LOG_LIKELIHOOD, belief.logLikelihood())
                 .putDouble(at + SURPRISE, belief.surprise());
     }
 
@@ -74,7 +92,10 @@ final class WaitingRows implements AutoCloseable {
     /** Gives a row its state, and returns the next of its sequence, or 0. */
     long decide(long slot, int state, boolean exact) {
         int at = Spool.offset(slot);
-        return spool.buffer(slot).putShort(at + DECODED, (short) state).put(at + STATUS, exact ? EXACT : FORCED).getLong(at + NEXT);
+        return spool.buffer(slot)
+                .putShort(at + DECODED, (short) state)
+                .put(at + STATUS, exact ? EXACT : FORCED)
+                .getLong(at + NEXT);
     }
 
     void smooth(long slot, double[] probabilities) {
@@ -98,16 +119,26 @@ final class WaitingRows implements AutoCloseable {
     }
 
     /** The key of the first row, or null if none waits. */
-    @Nullable String firstKey() {
+    @Nullable
+    String firstKey() {
         return spool.isEmpty() ? null : key(spool.buffer(spool.first()), Spool.offset(spool.first()));
     }
 
     private Done read(ByteBuffer in, int at) {
         double[] smoothed = new double[smoothedStates];
         Arrays.setAll(smoothed, state -> in.getDouble(at + SMOOTHED + state * Double.BYTES));
-        return new Done(key(in, at), in.getLong(at + INDEX), in.getLong(at + TIME), in.getShort(at + DECODED), in.get(at + STATUS) == EXACT,
-                in.getShort(at + FILTERED), in.getDouble(at + PROBABILITY), in.getDouble(at + LOG_LIKELIHOOD), in.getDouble(at + SURPRISE),
-                in.getShort(at + LABEL), smoothed);
+        return new Done(
+                key(in, at),
+                in.getLong(at + INDEX),
+                in.getLong(at + TIME),
+                in.getShort(at + DECODED),
+                in.get(at + STATUS) == EXACT,
+                in.getShort(at + FILTERED),
+                in.getDouble(at + PROBABILITY),
+                in.getDouble(at + LOG_LIKELIHOOD),
+                in.getDouble(at + SURPRISE),
+                in.getShort(at + LABEL),
+                smoothed);
     }
 
     private String key(ByteBuffer in, int at) {

@@ -78,6 +78,7 @@ final class AvroObservations {
     }
 
     private interface Item {
-        @Nullable Object read() throws IOException;
+        @Nullable
+        Object read() throws IOException;
     }
 }

@@ -96,7 +96,9 @@ final class AvroTree {
     }
 
     private static long inMillisIfTime(Schema schema, long value) {
-        return switch (schema.getLogicalType() == null ? "" : schema.getLogicalType().getName()) {
+        return switch (schema.getLogicalType() == null
+                ? ""
+                : schema.getLogicalType().getName()) {
             case "timestamp-micros", "local-timestamp-micros" -> Math.floorDiv(value, 1000);
             case "timestamp-nanos", "local-timestamp-nanos" -> Math.floorDiv(value, 1_000_000);
             case "date" -> TimeUnit.DAYS.toMillis(value);

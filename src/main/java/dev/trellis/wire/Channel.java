@@ -16,7 +16,8 @@ public enum Channel {
     INFERENCES,
     REJECTED;
 
-    public static final List<Channel> OUTPUTS = List.of(BELIEFS, CHANGES, DECODED, CLASSIFICATIONS, INFERENCES, REJECTED);
+    public static final List<Channel> OUTPUTS =
+            List.of(BELIEFS, CHANGES, DECODED, CLASSIFICATIONS, INFERENCES, REJECTED);
 
     /** The topic's name without its prefix. */
     public String word() {

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.EnumMap;
@@ -7,13 +9,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.avro.SchemaNormalization;
-import static java.util.Objects.requireNonNull;
 
 /** What goes before an Avro value to say which schema it has. */
 public interface Framing {
     /** Avro's single-object encoding: a marker and the schema's fingerprint. */
-    Framing SINGLE_OBJECT = channel -> ByteBuffer.allocate(10).order(ByteOrder.LITTLE_ENDIAN).put((byte) 0xC3).put((byte) 1)
-            .putLong(SchemaNormalization.parsingFingerprint64(channel.schema())).array();
+    Framing SINGLE_OBJECT = channel -> ByteBuffer.allocate(10)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .put((byte) 0xC3)
+            .put((byte) 1)
+            .putLong(SchemaNormalization.parsingFingerprint64(channel.schema()))
+            .array();
 
     byte[] header(Channel channel);
 

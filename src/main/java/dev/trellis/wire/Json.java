@@ -29,7 +29,8 @@ public final class Json {
 
     // Apart, because the mapper is slow to start and the commands on files do without it.
     private static final class Mapper {
-        static final ObjectMapper INSTANCE = new ObjectMapper(factory()).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+        static final ObjectMapper INSTANCE =
+                new ObjectMapper(factory()).enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     }
 
     private static JsonFactory factory() {
@@ -39,7 +40,9 @@ public final class Json {
                 .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                 // So that the complaint about a NaN can name its field.
                 .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-                .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).build())
+                .streamReadConstraints(StreamReadConstraints.builder()
+                        .maxNestingDepth(Limits.NESTING)
+                        .build())
                 .build();
     }
 
@@ -59,7 +62,8 @@ public final class Json {
     public static @Nullable Object cell(JsonParser in) throws IOException {
         return switch (in.currentToken()) {
             case VALUE_STRING -> in.getText();
-            case VALUE_NUMBER_INT -> in.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? in.getText() : (Object) in.getLongValue();
+            case VALUE_NUMBER_INT ->
+                in.getNumberType() == JsonParser.NumberType.BIG_INTEGER ? in.getText() : (Object) in.getLongValue();
             case VALUE_NUMBER_FLOAT -> in.getDoubleValue();
             case VALUE_TRUE, VALUE_FALSE -> in.getBooleanValue();
             case VALUE_NULL -> null;

@@ -69,7 +69,8 @@ final class JsonObservations {
 
     private static void expect(@Nullable JsonToken found, JsonToken wanted, String what) {
         if (found != wanted) {
-            throw ObservationParts.unreadable(what + " must be a JSON " + (wanted == JsonToken.START_ARRAY ? "array" : "object"));
+            throw ObservationParts.unreadable(
+                    what + " must be a JSON " + (wanted == JsonToken.START_ARRAY ? "array" : "object"));
         }
     }
 }

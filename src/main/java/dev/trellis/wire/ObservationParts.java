@@ -14,19 +14,35 @@ import org.jspecify.annotations.Nullable;
 
 /** An observation as a parser finds it, and the checks that hold whatever its format. */
 final class ObservationParts {
-    @Nullable String model;
-    @Nullable Object time;
-    @Nullable Object id;
-    @Nullable Object label;
+    @Nullable
+    String model;
+
+    @Nullable
+    Object time;
+
+    @Nullable
+    Object id;
+
+    @Nullable
+    Object label;
+
     boolean end;
-    @Nullable Values values;
+
+    @Nullable
+    Values values;
 
     /** A batch's columns. Each cell is a {@link Column}. */
-    @Nullable Values columns;
+    @Nullable
+    Values columns;
 
-    @Nullable Column times;
-    @Nullable Column ids;
-    @Nullable Column labels;
+    @Nullable
+    Column times;
+
+    @Nullable
+    Column ids;
+
+    @Nullable
+    Column labels;
 
     /** One field's values in a batch. */
     static final class Column {
@@ -43,7 +59,8 @@ final class ObservationParts {
     Observation build(TimeReader timeReader) {
         if (columns != null) {
             if (values != null || time != null || id != null || label != null) {
-                throw unreadable("a batch has columns, times, ids and labels in place of values, time, id and label, not beside them");
+                throw unreadable(
+                        "a batch has columns, times, ids and labels in place of values, time, id and label, not beside them");
             }
             return new Observation(model, rows(columns, timeReader), true, end);
         }
@@ -54,10 +71,15 @@ final class ObservationParts {
             throw unreadable("times, ids and labels belong to a batch, which has columns");
         }
         boolean onlyEnd = values == null || (end && values.cells().length == 0);
-        return new Observation(model, values == null || onlyEnd ? List.of() : List.of(event(time, id, label, values, timeReader)), false, end);
+        return new Observation(
+                model,
+                values == null || onlyEnd ? List.of() : List.of(event(time, id, label, values, timeReader)),
+                false,
+                end);
     }
 
-    static Event event(@Nullable Object time, @Nullable Object id, @Nullable Object label, Values values, TimeReader timeReader) {
+    static Event event(
+            @Nullable Object time, @Nullable Object id, @Nullable Object label, Values values, TimeReader timeReader) {
         return new Event(timeReader.read(time), Text.name("the id", id), Text.name("the label", label), values);
     }
 
@@ -98,7 +120,8 @@ final class ObservationParts {
 
     private static void requireLength(String name, @Nullable Column column, int length) {
         if (column != null && column.cells.size() != length) {
-            throw unreadable("the batch's first column has " + length + " values, but " + Text.quote(name) + " has " + column.cells.size());
+            throw unreadable("the batch's first column has " + length + " values, but " + Text.quote(name) + " has "
+                    + column.cells.size());
         }
     }
 

@@ -62,8 +62,12 @@ public final class ObservationWriter {
     }
 
     private void columns(List<Event> events) throws IOException {
-        List<String> names = events.stream().map(event -> event.values().columns()).distinct()
-                .flatMap(columns -> columns.names().stream()).distinct().toList();
+        List<String> names = events.stream()
+                .map(event -> event.values().columns())
+                .distinct()
+                .flatMap(columns -> columns.names().stream())
+                .distinct()
+                .toList();
         out.beginMap(names.size());
         for (String name : names) {
             out.key(name).list(events, event -> out.cell(event.values().get(name)));
@@ -71,12 +75,15 @@ public final class ObservationWriter {
         out.endMap();
     }
 
-    private <T> void column(String field, @Nullable List<Event> batch, Getter<T> getter, ValueWriter.Part<T> part) throws IOException {
+    private <T> void column(String field, @Nullable List<Event> batch, Getter<T> getter, ValueWriter.Part<T> part)
+            throws IOException {
         boolean used = batch != null && batch.stream().anyMatch(event -> getter.get(event) != null);
-        optional(field, used ? batch : null, events -> out.list(events, event -> out.optional(getter.get(event), part)));
+        optional(
+                field, used ? batch : null, events -> out.list(events, event -> out.optional(getter.get(event), part)));
     }
 
     private interface Getter<T> {
-        @Nullable T get(Event event);
+        @Nullable
+        T get(Event event);
     }
 }

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonPointer;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.Origin;
@@ -8,7 +10,6 @@ import dev.trellis.model.Node;
 import java.time.Instant;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Where something is in a user's record: a path into its value, or a part of the record itself.
@@ -30,11 +31,17 @@ public record Place(String text, @Nullable JsonPointer pointer) {
     /** Reads {@code a.b[0]}, or a JSON pointer where names have dots in them. */
     static Place of(String text, Node node) {
         if (!text.startsWith("$")) {
-            String slashed = "/" + text.replace("~", "~0").replace("/", "~1").replaceAll("\\[(\\d+)]", ".$1").replace('.', '/');
+            String slashed = "/"
+                    + text.replace("~", "~0")
+                            .replace("/", "~1")
+                            .replaceAll("\\[(\\d+)]", ".$1")
+                            .replace('.', '/');
             return new Place(text, JsonPointer.compile(text.startsWith("/") ? text : slashed));
         }
         if (!Set.of("$key", "$timestamp", "$offset").contains(text) && !text.startsWith(HEADER)) {
-            throw node.fault(Text.quote(text) + " is none of $key, $timestamp, $offset and $header.NAME; a path into the value looks like a.b[0]");
+            throw node.fault(
+                    Text.quote(text)
+                            + " is none of $key, $timestamp, $offset and $header.NAME; a path into the value looks like a.b[0]");
         }
         return new Place(text, null);
     }
@@ -44,7 +51,8 @@ public record Place(String text, @Nullable JsonPointer pointer) {
         return pointer == null || !value.at(pointer).isMissingNode();
     }
 
-    @Nullable Object find(Envelope record, JsonNode value) {
+    @Nullable
+    Object find(Envelope record, JsonNode value) {
         if (pointer != null) {
             return ValueReader.cell(value.at(pointer));
         }

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Result;
@@ -8,7 +10,6 @@ import dev.trellis.event.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** Turns results into bytes, for one thread. */
 public final class ResultWriter {

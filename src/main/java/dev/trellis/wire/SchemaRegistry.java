@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -32,7 +34,6 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A client of Confluent's schema registry API. Threads may share it. */
 public final class SchemaRegistry implements AutoCloseable {
@@ -43,7 +44,10 @@ public final class SchemaRegistry implements AutoCloseable {
 
     private final String url;
     private final @Nullable String authorization;
-    private final HttpClient http = HttpClient.newBuilder().connectTimeout(TIMEOUT).version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http = HttpClient.newBuilder()
+            .connectTimeout(TIMEOUT)
+            .version(HttpClient.Version.HTTP_1_1)
+            .build();
     private final Map<Object, Optional<Schema>> known = new ConcurrentHashMap<>();
     private final AtomicInteger waiting = new AtomicInteger();
     private final CountDownLatch closed = new CountDownLatch(1);
@@ -64,16 +68,20 @@ public final class SchemaRegistry implements AutoCloseable {
      * @param user "name:password" for basic authentication; it may also be part of the address
      */
     public SchemaRegistry(String address, @Nullable String user, @Nullable String token) {
-        Matcher parts = Pattern.compile("(https?://)(?:(.*)@)?([\\w.:\\[\\]-]+(?:/[\\w./~%-]*?)?)/*").matcher(address);
+        Matcher parts = Pattern.compile("(https?://)(?:(.*)@)?([\\w.:\\[\\]-]+(?:/[\\w./~%-]*?)?)/*")
+                .matcher(address);
         if (!parts.matches()) {
             throw new UserError("the schema registry's address must look like http://host:8081 or https://host");
         }
         url = parts.group(1) + parts.group(3);
-        String basic = user != null || parts.group(2) == null ? user : URLDecoder.decode(parts.group(2).replace("+", "%2B"), UTF_8);
+        String basic = user != null || parts.group(2) == null
+                ? user
+                : URLDecoder.decode(parts.group(2).replace("+", "%2B"), UTF_8);
         if (token != null && !token.strip().matches("[!-~]+")) {
             throw new UserError("the schema registry's token has a space or a control character in it");
         }
-        authorization = token != null ? "Bearer " + token.strip()
+        authorization = token != null
+                ? "Bearer " + token.strip()
                 : basic != null ? "Basic " + Base64.getEncoder().encodeToString(basic.getBytes(UTF_8)) : null;
     }
 
@@ -88,21 +96,28 @@ public final class SchemaRegistry implements AutoCloseable {
     }
 
     int register(String subject, Schema schema) {
-        String body = Json.mapper().createObjectNode().put("schema", schema.toString()).toString();
-        JsonNode answer = call(request("/subjects/" + encode(subject) + "/versions").header("Content-Type", MEDIA_TYPE)
+        String body = Json.mapper()
+                .createObjectNode()
+                .put("schema", schema.toString())
+                .toString();
+        JsonNode answer = call(request("/subjects/" + encode(subject) + "/versions")
+                .header("Content-Type", MEDIA_TYPE)
                 .POST(HttpRequest.BodyPublishers.ofString(body)));
         if (!answer.path("id").isInt()) {
-            throw new UserError("the schema registry refused the schema of " + subject + ": " + Text.excerpt(answer.path("message").asText(), 300));
+            throw new UserError("the schema registry refused the schema of " + subject + ": "
+                    + Text.excerpt(answer.path("message").asText(), 300));
         }
         return answer.path("id").intValue();
     }
 
     /** The Avro schema with an id, or null if the id is that of a JSON schema. */
-    @Nullable Schema byId(int id) {
+    @Nullable
+    Schema byId(int id) {
         return find(id, "ids");
     }
 
-    @Nullable Schema byGuid(UUID guid) {
+    @Nullable
+    Schema byGuid(UUID guid) {
         return find(guid, "guids");
     }
 
@@ -118,10 +133,14 @@ public final class SchemaRegistry implements AutoCloseable {
     private Optional<Schema> parse(JsonNode entry, Object id) {
         String type = entry.path("schemaType").asText("AVRO");
         if (!type.equals("AVRO") && !type.equals("JSON")) {
-            throw new BadEvent(Reason.UNKNOWN_SCHEMA, "schema " + id + " is " + Text.quote(type) + "; Trellis reads Avro and JSON");
+            throw new BadEvent(
+                    Reason.UNKNOWN_SCHEMA,
+                    "schema " + id + " is " + Text.quote(type) + "; Trellis reads Avro and JSON");
         }
         try {
-            return type.equals("JSON") ? Optional.empty() : Optional.of(parse(entry, new Schema.Parser().setValidateDefaults(false), new HashSet<>()));
+            return type.equals("JSON")
+                    ? Optional.empty()
+                    : Optional.of(parse(entry, new Schema.Parser().setValidateDefaults(false), new HashSet<>()));
         } catch (AvroRuntimeException e) {
             throw new BadEvent(Reason.UNKNOWN_SCHEMA, "schema " + id + " is not valid Avro: " + e.getMessage());
         }
@@ -131,7 +150,13 @@ public final class SchemaRegistry implements AutoCloseable {
         for (JsonNode reference : entry.path("references")) {
             String subject = reference.path("subject").asText();
             if (parsed.add(subject)) {
-                parse(get("/subjects/" + encode(subject) + "/versions/" + reference.path("version").asInt(), "subject " + subject), parser, parsed);
+                parse(
+                        get(
+                                "/subjects/" + encode(subject) + "/versions/"
+                                        + reference.path("version").asInt(),
+                                "subject " + subject),
+                        parser,
+                        parsed);
             }
         }
         return parser.parse(entry.path("schema").asText());
@@ -181,7 +206,9 @@ public final class SchemaRegistry implements AutoCloseable {
     }
 
     private HttpRequest.Builder request(String path) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path)).timeout(TIMEOUT).header("Accept", MEDIA_TYPE + ", application/json");
+        HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url + path))
+                .timeout(TIMEOUT)
+                .header("Accept", MEDIA_TYPE + ", application/json");
         return authorization == null ? request : request.header("Authorization", authorization);
     }
 
@@ -193,9 +220,13 @@ public final class SchemaRegistry implements AutoCloseable {
             if (status == 401 || status == 403) {
                 throw unavailable("refuses the credentials (HTTP " + status + ")");
             }
-            JsonNode body = Set.of(200, 404, 409, 422).contains(status) ? Json.mapper().readTree(response.body()) : MissingNode.getInstance();
+            JsonNode body = Set.of(200, 404, 409, 422).contains(status)
+                    ? Json.mapper().readTree(response.body())
+                    : MissingNode.getInstance();
             // A proxy's plain 404 has no such code, and must not be taken to mean that a schema does not exist.
-            if (status == 200 ? !body.has("schema") && !body.has("id") : body.path("error_code").asInt() <= (status == 404 ? 404 : 0)) {
+            if (status == 200
+                    ? !body.has("schema") && !body.has("id")
+                    : body.path("error_code").asInt() <= (status == 404 ? 404 : 0)) {
                 throw unavailable("answers HTTP " + status + ", not as a registry does");
             }
             return body;

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
@@ -17,7 +19,6 @@ import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * A user's own topic, and how its records become events.
@@ -26,20 +27,53 @@ import static java.util.Objects.requireNonNullElse;
  * @param where the values that a record must have to count
  * @param schema the Avro schema of values that come without a registry
  */
-public record Source(String topic, List<String> models, Place key, @Nullable Place time, @Nullable Place id, @Nullable Place label,
-        Map<String, Place> fields, Map<Place, Symbols> where, TimeReader.Settings times, @Nullable Schema schema) {
+public record Source(
+        String topic,
+        List<String> models,
+        Place key,
+        @Nullable Place time,
+        @Nullable Place id,
+        @Nullable Place label,
+        Map<String, Place> fields,
+        Map<Place, Symbols> where,
+        TimeReader.Settings times,
+        @Nullable Schema schema) {
     private static final int MOST_MODELS = 64;
 
     /** Reads one entry of {@code sources}. A schema file is looked for beside the configuration file. */
     public static Source read(Node node, Path configFile) {
-        node.only("topic", "model", "models", "key", "time", "timeFormat", "timeZone", "id", "label", "fields", "where", "schema");
+        node.only(
+                "topic",
+                "model",
+                "models",
+                "key",
+                "time",
+                "timeFormat",
+                "timeZone",
+                "id",
+                "label",
+                "fields",
+                "where",
+                "schema");
         Map<String, Place> fields = new LinkedHashMap<>();
-        node.find("fields").ifPresent(map -> map.entries().forEach((name, path) -> fields.put(name, Place.of(path.text(), path))));
+        node.find("fields")
+                .ifPresent(map -> map.entries().forEach((name, path) -> fields.put(name, Place.of(path.text(), path))));
         Map<Place, Symbols> where = new LinkedHashMap<>();
-        node.find("where").ifPresent(map -> map.entries().forEach((path, value) -> where.put(Place.of(path, value), new Symbols(value.names(Limits.FIELDS)))));
-        return new Source(node.get("topic").name(), node.find("model").orElseGet(() -> node.get("models")).names(MOST_MODELS),
-                requireNonNullElse(place(node, "key"), Place.of("$key", node)), place(node, "time"), place(node, "id"), place(node, "label"),
-                fields, where, times(node), node.find("schema").map(file -> schema(file, configFile)).orElse(null));
+        node.find("where")
+                .ifPresent(map -> map.entries()
+                        .forEach((path, value) ->
+                                where.put(Place.of(path, value), new Symbols(value.names(Limits.FIELDS)))));
+        return new Source(
+                node.get("topic").name(),
+                node.find("model").orElseGet(() -> node.get("models")).names(MOST_MODELS),
+                requireNonNullElse(place(node, "key"), Place.of("$key", node)),
+                place(node, "time"),
+                place(node, "id"),
+                place(node, "label"),
+                fields,
+                where,
+                times(node),
+                node.find("schema").map(file -> schema(file, configFile)).orElse(null));
     }
 
     private static @Nullable Place place(Node node, String key) {
@@ -48,8 +82,10 @@ public record Source(String topic, List<String> models, Place key, @Nullable Pla
 
     private static TimeReader.Settings times(Node node) {
         try {
-            TimeReader.Settings settings = new TimeReader.Settings(node.find("timeFormat").map(Node::text).orElse(null),
-                    node.find("timeZone").map(zone -> ZoneId.of(zone.text())).orElse(ZoneOffset.UTC), "timeFormat");
+            TimeReader.Settings settings = new TimeReader.Settings(
+                    node.find("timeFormat").map(Node::text).orElse(null),
+                    node.find("timeZone").map(zone -> ZoneId.of(zone.text())).orElse(ZoneOffset.UTC),
+                    "timeFormat");
             var unused = new TimeReader(settings);
             return settings;
         } catch (DateTimeException e) {

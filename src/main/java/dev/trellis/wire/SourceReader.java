@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
@@ -12,7 +14,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Turns one source's records into events, for one thread. Every fault is a {@link BadEvent}. */
 public final class SourceReader {
@@ -60,16 +61,28 @@ public final class SourceReader {
         }
         Values found = cells.values();
         if (found.cells().length == 0) {
-            throw new BadEvent(Reason.NO_FIELDS, "the record has none of the model's fields; looked at " + Text.list(fields.stream()
-                    .map(field -> source.fields().containsKey(field.name()) ? source.fields().get(field.name()).text() : field.name()).toList()));
+            throw new BadEvent(
+                    Reason.NO_FIELDS,
+                    "the record has none of the model's fields; looked at "
+                            + Text.list(fields.stream()
+                                    .map(field -> source.fields().containsKey(field.name())
+                                            ? source.fields().get(field.name()).text()
+                                            : field.name())
+                                    .toList()));
         }
-        return new Event(time(match), Text.name("the id", find(source.id(), match)), Text.name("the label", find(source.label(), match)), found);
+        return new Event(
+                time(match),
+                Text.name("the id", find(source.id(), match)),
+                Text.name("the label", find(source.label(), match)),
+                found);
     }
 
     private long time(Match match) {
         Object cell = find(source.time(), match);
         if (source.time() != null && cell == null) {
-            throw new BadEvent(Reason.BAD_VALUE, "the record has no time at " + source.time().text());
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "the record has no time at " + source.time().text());
         }
         try {
             return cell instanceof Instant stamp ? stamp.toEpochMilli() : times.read(cell);

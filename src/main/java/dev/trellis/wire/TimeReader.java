@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
@@ -26,12 +28,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Reads times as epoch milliseconds, from numbers and from the usual spellings of dates. It belongs to one thread. */
 public final class TimeReader {
     private static final Map<String, Integer> UNIT_POWERS = Map.of("s", 3, "ms", 0, "us", -3, "ns", -6);
-    private static final Pattern DAY_AND_MONTH = Pattern.compile("(\\d{1,2})[/-](\\d{1,2})[/-](\\d{4}|\\d{2})(?![\\d/])(.*)");
+    private static final Pattern DAY_AND_MONTH =
+            Pattern.compile("(\\d{1,2})[/-](\\d{1,2})[/-](\\d{4}|\\d{2})(?![\\d/])(.*)");
 
     /**
      * How to read times.
@@ -40,7 +42,8 @@ public final class TimeReader {
      * @param zone the zone of times that name none
      * @param remedy the flag or key that sets the format, for messages
      */
-    public record Settings(@Nullable String format, ZoneId zone, @Nullable String remedy) {
+    public record Settings(
+            @Nullable String format, ZoneId zone, @Nullable String remedy) {
         public static final Settings STANDARD = new Settings(null, ZoneOffset.UTC, null);
     }
 
@@ -55,22 +58,41 @@ public final class TimeReader {
 
     // Apart, so that input without dates never builds them.
     private static final class Spellings {
-        static final List<DateTimeFormatter> ALL = Stream.concat(Stream.of(DateTimeFormatter.ISO_DATE_TIME, DateTimeFormatter.RFC_1123_DATE_TIME),
-                Stream.of("uuuu-M-d", "uuuu/M/d", "uuuu.M.d", "d.M.uuuu", "d.M.uu", "d-MMM-uuuu", "d-MMM-uu", "[EEE, ]d MMM uuuu", "[EEEE, ]d MMMM uuuu",
-                        "[EEE, ]MMM d[,] uuuu", "[EEEE, ]MMMM d[,] uuuu", "uuuu-MM").map(Spellings::withTime)).toList();
+        static final List<DateTimeFormatter> ALL = Stream.concat(
+                        Stream.of(DateTimeFormatter.ISO_DATE_TIME, DateTimeFormatter.RFC_1123_DATE_TIME),
+                        Stream.of(
+                                        "uuuu-M-d",
+                                        "uuuu/M/d",
+                                        "uuuu.M.d",
+                                        "d.M.uuuu",
+                                        "d.M.uu",
+                                        "d-MMM-uuuu",
+                                        "d-MMM-uu",
+                                        "[EEE, ]d MMM uuuu",
+                                        "[EEEE, ]d MMMM uuuu",
+                                        "[EEE, ]MMM d[,] uuuu",
+                                        "[EEEE, ]MMMM d[,] uuuu",
+                                        "uuuu-MM")
+                                .map(Spellings::withTime))
+                .toList();
 
         private static DateTimeFormatter withTime(String date) {
             DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
             if (date.matches(".*[^u]uu")) {
-                builder.appendPattern(date.substring(0, date.length() - 2)).appendValueReduced(ChronoField.YEAR, 2, 2, 1969);
+                builder.appendPattern(date.substring(0, date.length() - 2))
+                        .appendValueReduced(ChronoField.YEAR, 2, 2, 1969);
             } else {
                 builder.appendPattern(date);
             }
             if (!date.contains("d")) {
                 builder.parseDefaulting(ChronoField.DAY_OF_MONTH, 1);
             }
-            return builder.appendPattern("[[,]['T'][ ][h:mm[:ss][ ]a][H:mm[:ss").optionalStart().appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
-                    .appendPattern("]]][ ][XXX][XX][X][VV]]").toFormatter(Locale.ENGLISH).withResolverStyle(ResolverStyle.STRICT);
+            return builder.appendPattern("[[,]['T'][ ][h:mm[:ss][ ]a][H:mm[:ss")
+                    .optionalStart()
+                    .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+                    .appendPattern("]]][ ][XXX][XX][X][VV]]")
+                    .toFormatter(Locale.ENGLISH)
+                    .withResolverStyle(ResolverStyle.STRICT);
         }
     }
 
@@ -87,9 +109,14 @@ public final class TimeReader {
         unitPower = format == null ? null : UNIT_POWERS.get(format);
         order = "dmy".equals(format) || "mdy".equals(format) ? format : null;
         try {
-            pattern = format == null || unitPower != null || order != null ? null : DateTimeFormatter.ofPattern(format, Locale.ENGLISH);
+            pattern = format == null || unitPower != null || order != null
+                    ? null
+                    : DateTimeFormatter.ofPattern(format, Locale.ENGLISH);
         } catch (IllegalArgumentException e) {
-            throw new UserError(settings.remedy + " must be s, ms, us, ns, dmy, mdy or a pattern such as \"yyyyMMdd HHmm\": " + e.getMessage(), e);
+            throw new UserError(
+                    settings.remedy + " must be s, ms, us, ns, dmy, mdy or a pattern such as \"yyyyMMdd HHmm\": "
+                            + e.getMessage(),
+                    e);
         }
     }
 
@@ -108,7 +135,8 @@ public final class TimeReader {
             return Event.NO_TIME;
         }
         try {
-            return inRange(pattern != null ? millis(pattern.parse(text)) : isNumber(text) ? number(text) : date(text), cell);
+            return inRange(
+                    pattern != null ? millis(pattern.parse(text)) : isNumber(text) ? number(text) : date(text), cell);
         } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
             throw bad(cell, "is not a date or a number of milliseconds");
         }
@@ -123,8 +151,12 @@ public final class TimeReader {
         if (unitPower == null && rough != Math.rint(rough)) {
             throw bad(text, "is not a whole number of milliseconds");
         }
-        return unitPower == null || Math.abs(rough) > 1e30 ? (long) rough
-                : new BigDecimal(text).scaleByPowerOfTen(unitPower).min(BigDecimal.valueOf(Long.MAX_VALUE)).longValue();
+        return unitPower == null || Math.abs(rough) > 1e30
+                ? (long) rough
+                : new BigDecimal(text)
+                        .scaleByPowerOfTen(unitPower)
+                        .min(BigDecimal.valueOf(Long.MAX_VALUE))
+                        .longValue();
     }
 
     private long date(String text) {
@@ -154,16 +186,20 @@ public final class TimeReader {
         int year = Integer.parseInt(date.group(3));
         if (order == null && first != second) {
             if (first <= 12 && second <= 12) {
-                throw new Ambiguous("the date " + Text.quote(text) + " may have its day or its month first; set " + settings.remedy + " to dmy or mdy");
+                throw new Ambiguous("the date " + Text.quote(text) + " may have its day or its month first; set "
+                        + settings.remedy + " to dmy or mdy");
             }
             order = first > 12 ? "dmy" : "mdy";
         }
-        return (year >= 100 ? year : year < 69 ? 2000 + year : 1900 + year) + "-" + ("dmy".equals(order) ? second + "-" + first : first + "-" + second) + date.group(4);
+        return (year >= 100 ? year : year < 69 ? 2000 + year : 1900 + year) + "-"
+                + ("dmy".equals(order) ? second + "-" + first : first + "-" + second) + date.group(4);
     }
 
     private long millis(TemporalAccessor parsed) {
         LocalTime time = requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
-        ZoneId zone = requireNonNullElse(parsed.query(TemporalQueries.offset()), requireNonNullElse(parsed.query(TemporalQueries.zone()), settings.zone));
+        ZoneId zone = requireNonNullElse(
+                parsed.query(TemporalQueries.offset()),
+                requireNonNullElse(parsed.query(TemporalQueries.zone()), settings.zone));
         return ZonedDateTime.of(LocalDate.from(parsed), time, zone).toInstant().toEpochMilli();
     }
 
@@ -175,7 +211,9 @@ public final class TimeReader {
     }
 
     private BadEvent bad(@Nullable Object cell, String cause) {
-        return new BadEvent(Reason.BAD_VALUE, "the time " + Text.quote(String.valueOf(cell)) + " " + cause
-                + (settings.remedy == null ? "" : "; " + settings.remedy + " sets another unit or pattern"));
+        return new BadEvent(
+                Reason.BAD_VALUE,
+                "the time " + Text.quote(String.valueOf(cell)) + " " + cause
+                        + (settings.remedy == null ? "" : "; " + settings.remedy + " sets another unit or pattern"));
     }
 }

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.BadEvent;
@@ -25,7 +27,6 @@ import org.apache.avro.SystemLimitException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads record values in any of the accepted encodings, for one thread. Every fault is a {@link BadEvent}. */
 public final class ValueReader {
@@ -51,7 +52,8 @@ public final class ValueReader {
     private @Nullable BinaryDecoder decoder;
 
     /** Where a value's content starts, and its schema unless it is JSON. */
-    private record Payload(byte[] bytes, int start, @Nullable Schema schema) {}
+    private record Payload(
+            byte[] bytes, int start, @Nullable Schema schema) {}
 
     private interface AvroParser<T> {
         T parse(BinaryDecoder in) throws IOException;
@@ -85,7 +87,8 @@ public final class ValueReader {
     }
 
     private static boolean isObservation(Schema schema) {
-        return SchemaNormalization.toParsingForm(schema).equals(SchemaNormalization.toParsingForm(Channel.OBSERVATIONS.schema()));
+        return SchemaNormalization.toParsingForm(schema)
+                .equals(SchemaNormalization.toParsingForm(Channel.OBSERVATIONS.schema()));
     }
 
     public Label label(byte @Nullable [] value, byte @Nullable [] schemaHeader) {
@@ -130,7 +133,8 @@ public final class ValueReader {
     }
 
     private <T> T avro(Payload payload, AvroParser<T> parser) {
-        BinaryDecoder in = DecoderFactory.get().binaryDecoder(payload.bytes, payload.start, payload.bytes.length - payload.start, decoder);
+        BinaryDecoder in = DecoderFactory.get()
+                .binaryDecoder(payload.bytes, payload.start, payload.bytes.length - payload.start, decoder);
         decoder = in;
         try {
             T value = parser.parse(in);
@@ -142,22 +146,25 @@ public final class ValueReader {
             throw bad;
         } catch (IOException | RuntimeException e) {
             // Avro reports damaged bytes with half a dozen unchecked types.
-            throw ObservationParts.unreadable("not valid Avro for its schema: " + (e instanceof EOFException ? "it ends too soon" : e.getMessage()));
+            throw ObservationParts.unreadable("not valid Avro for its schema: "
+                    + (e instanceof EOFException ? "it ends too soon" : e.getMessage()));
         }
     }
 
     private Payload payload(byte @Nullable [] value, byte @Nullable [] header) {
         if (value == null || value.length == 0) {
-            throw ObservationParts.unreadable("the record's value is " + (value == null ? "null" : "empty"));
+            throw ObservationParts.unreadable("the record's value is empty or null");
         }
         if (value.length > Limits.RECORD_BYTES) {
-            throw new BadEvent(Reason.TOO_LARGE, "the record has " + value.length + " bytes; the limit is " + Limits.RECORD_BYTES);
+            throw new BadEvent(
+                    Reason.TOO_LARGE, "the record has " + value.length + " bytes; the limit is " + Limits.RECORD_BYTES);
         }
         if (header != null) {
             return new Payload(value, 0, registered(header));
         }
         if (value.length >= SINGLE_OBJECT_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
-            Schema schema = byFingerprint.get(ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong(2));
+            Schema schema = byFingerprint.get(
+                    ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong(2));
             if (schema == null && own == null) {
                 throw new BadEvent(Reason.UNKNOWN_SCHEMA, "single-object Avro with the fingerprint of no known schema");
             }
@@ -171,7 +178,9 @@ public final class ValueReader {
 
     private @Nullable Schema registered(byte[] reference) {
         if (registry == null) {
-            throw new BadEvent(Reason.UNKNOWN_SCHEMA, "the record is framed for a schema registry, but no --schema-registry-url is set");
+            throw new BadEvent(
+                    Reason.UNKNOWN_SCHEMA,
+                    "the record is framed for a schema registry, but no --schema-registry-url is set");
         }
         ByteBuffer in = ByteBuffer.wrap(reference);
         if (reference.length >= CONFLUENT_HEADER && reference[0] == 0) {
@@ -189,7 +198,8 @@ public final class ValueReader {
             return null;
         }
         if (bytes.length > Limits.KEY_BYTES) {
-            throw new BadEvent(Reason.TOO_LARGE, "the key has " + bytes.length + " bytes; the limit is " + Limits.KEY_BYTES);
+            throw new BadEvent(
+                    Reason.TOO_LARGE, "the key has " + bytes.length + " bytes; the limit is " + Limits.KEY_BYTES);
         }
         String key = new String(bytes, UTF_8);
         if (key.indexOf('\uFFFD') >= 0 && !Arrays.equals(bytes, key.getBytes(UTF_8))) {

@@ -1,0 +1,238 @@
+package dev.trellis.streams;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
+import dev.trellis.wire.Channel;
+import dev.trellis.wire.Format;
+import dev.trellis.wire.Framing;
+import dev.trellis.wire.SchemaRegistry;
+import java.nio.file.NoSuchFileException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** How to reach Kafka and the schema registry. Its failures become messages that give away no secret. */
+public final class Cluster {
+    static final Duration PATIENCE = Duration.ofSeconds(15);
+
+    private static final Duration FIRST_CONTACT = Duration.ofSeconds(8);
+
+    private final Map<String, String> properties;
+    private final Topics topics;
+    private final @Nullable SchemaRegistry registry;
+
+    /** Takes native Kafka settings, which must include {@code bootstrap.servers}. */
+    public Cluster(Map<String, String> properties, Topics topics, @Nullable SchemaRegistry registry) {
+        this.properties = Map.copyOf(properties);
+        this.topics = topics;
+        this.registry = registry;
+    }
+
+    public Topics topics() {
+        return topics;
+    }
+
+    public @Nullable SchemaRegistry registry() {
+        return registry;
+    }
+
+    public String address() {
+        return String.valueOf(properties.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG));
+    }
+
+    /** The framing for Avro written to these channels. */
+    Framing framing(Format format, List<Channel> channels) {
+        return registry == null || format == Format.JSON
+                ? Framing.SINGLE_OBJECT
+                : Framing.registered(registry, channels, topics::of);
+    }
+
+    /** The user's settings over some defaults. */
+    Map<String, Object> settings(Map<String, Object> defaults) {
+        Map<String, Object> settings = new HashMap<>(defaults);
+        settings.putIfAbsent(CommonClientConfigs.ENABLE_METRICS_PUSH_CONFIG, false);
+        settings.putAll(properties);
+        return settings;
+    }
+
+    public Admin admin() {
+        return create(() -> Admin.create(settings(Map.of(
+                AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                (int) PATIENCE.toMillis(),
+                AdminClientConfig.REQUEST_TIMEOUT_MS_CONFIG,
+                (int) FIRST_CONTACT.toMillis()))));
+    }
+
+    /** A consumer of committed records that belongs to no group. */
+    public KafkaConsumer<byte[], byte[]> consumer() {
+        Map<String, Object> settings = settings(Map.of(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                100,
+                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
+                10_000,
+                ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
+                (int) PATIENCE.toMillis()));
+        settings.keySet().removeAll(Set.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+        settings.putAll(Map.of(
+                ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                "read_committed",
+                ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
+                false,
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest",
+                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                false));
+        return create(() -> new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+    }
+
+    public KafkaProducer<byte[], byte[]> producer() {
+        Map<String, Object> settings = settings(Map.of(
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                256 << 10,
+                ProducerConfig.LINGER_MS_CONFIG,
+                5,
+                ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                (int) PATIENCE.toMillis()));
+        return create(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
+    }
+
+    <T> T create(Supplier<T> client) {
+        try {
+            return client.get();
+        } catch (KafkaException | IllegalArgumentException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Fails with one line unless a broker answers. */
+    public void requireReachable() {
+        try (Admin admin = admin()) {
+            await(admin.describeCluster(new DescribeClusterOptions().timeoutMs((int) FIRST_CONTACT.toMillis()))
+                    .nodes());
+        }
+    }
+
+    /** Creates those of some topics that do not exist, with the cluster's usual settings. */
+    public void createMissing(List<String> names, int partitions) {
+        if (!names.isEmpty()) {
+            try (Admin admin = admin()) {
+                Set<String> present = await(admin.listTopics().names());
+                await(admin.createTopics(names.stream()
+                                .distinct()
+                                .filter(name -> !present.contains(name))
+                                .map(name -> new NewTopic(name, Optional.of(partitions), Optional.empty()))
+                                .toList())
+                        .all());
+            }
+        }
+    }
+
+    /** A topic's partitions. It fails with one line if there is no such topic. */
+    public List<TopicPartition> partitions(String topic) {
+        try (Admin admin = admin()) {
+            int count = partitionCount(admin, topic)
+                    .orElseThrow(() -> new UserError("the topic " + topic + " does not exist at " + address()
+                            + (topic.startsWith(topics.name() + ".") ? "; `trellis serve` creates it" : "")));
+            return IntStream.range(0, count)
+                    .mapToObj(partition -> new TopicPartition(topic, partition))
+                    .toList();
+        }
+    }
+
+    OptionalInt partitionCount(Admin admin, String topic) {
+        try {
+            DescribeTopicsOptions options = new DescribeTopicsOptions().timeoutMs((int) FIRST_CONTACT.toMillis());
+            return OptionalInt.of(requireNonNull(
+                            await(admin.describeTopics(List.of(topic), options).allTopicNames())
+                                    .get(topic))
+                    .partitions()
+                    .size());
+        } catch (UserError e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return OptionalInt.empty();
+            }
+            throw e.getCause() instanceof AuthorizationException
+                    ? new UserError("this Kafka user may not describe the topic " + topic, e.getCause())
+                    : e;
+        }
+    }
+
+    /** The offsets after each partition's last record, whether that is committed or not. */
+    Map<TopicPartition, Long> ends(Admin admin, Collection<TopicPartition> partitions) {
+        Map<TopicPartition, Long> ends = new HashMap<>();
+        await(admin.listOffsets(partitions.stream()
+                                .collect(Collectors.toMap(partition -> partition, partition -> OffsetSpec.latest())))
+                        .all())
+                .forEach((partition, end) -> ends.put(partition, end.offset()));
+        return ends;
+    }
+
+    <T> T await(Future<T> future) {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw explain(requireNonNullElse(e.getCause(), e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptException(e);
+        }
+    }
+
+    /** A Kafka failure in one line. */
+    public UserError explain(Throwable failure) {
+        Throwable root = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (Arrays.stream(cause.getStackTrace())
+                    .anyMatch(frame -> frame.getClassName().endsWith(".JaasConfig"))) {
+                // The parser's own message quotes the text, password and all.
+                return new UserError(
+                        "sasl.jaas.config is not valid: it needs the form MODULE required username=\"...\" password=\"...\";");
+            }
+            root = root instanceof AuthenticationException ? root : cause;
+        }
+        if (root instanceof org.apache.kafka.common.errors.TimeoutException) {
+            return new UserError(
+                    "no Kafka broker answers at " + address()
+                            + "; check --bootstrap-server and the security settings, or start `trellis serve`",
+                    failure);
+        }
+        String message = root instanceof NoSuchFileException
+                ? "no such file: " + root.getMessage()
+                : requireNonNullElse(root.getMessage(), root.toString());
+        return new UserError("Kafka at " + address() + ": " + Text.excerpt(message, 400), failure);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.trellis.streams;
+
+import dev.trellis.engine.Deployed;
+import dev.trellis.engine.Engine;
+import dev.trellis.engine.Handler;
+import java.time.Duration;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition's work that no record sets off: deadlines, sharing what was learned, and clearing away deleted models.
+ * Every punctuation costs a transaction, so the quick one runs only while there is something to do.
+ */
+final class Housekeeping {
+    private static final Duration QUICK = Duration.ofMillis(200);
+    private static final Duration SLOW = Duration.ofSeconds(3);
+    private static final Duration SWEEP_BUDGET = Duration.ofMillis(150);
+    private static final int RETIRED_AT_ONCE = 5000;
+
+    private final ProcessorContext<byte[], byte[]> context;
+    private final Wiring wiring;
+    private final Engine engine;
+    private final StoreDeadlines deadlines;
+    private final Census census;
+    private @Nullable Cancellable quick;
+
+    Housekeeping(
+            ProcessorContext<byte[], byte[]> context,
+            Wiring wiring,
+            Engine engine,
+            StoreDeadlines deadlines,
+            Census census) {
+        this.context = context;
+        this.wiring = wiring;
+        this.engine = engine;
+        this.deadlines = deadlines;
+        this.census = census;
+        context.schedule(SLOW, PunctuationType.WALL_CLOCK_TIME, this::run);
+        hurry();
+    }
+
+    /** A handler has just taken a record. */
+    void after(Handler handler) {
+        if (quick == null && (handler.unshared() || isDeadlineNear(context.currentSystemTimeMs()))) {
+            hurry();
+        }
+    }
+
+    private boolean isDeadlineNear(long now) {
+        return deadlines.earliest() <= now + SLOW.toMillis();
+    }
+
+    private void hurry() {
+        quick = context.schedule(QUICK, PunctuationType.WALL_CLOCK_TIME, this::run);
+    }
+
+    private void run(long now) {
+        long drained = wiring.drainedUntil().getAsLong();
+        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> {
+            Deployed model = wiring.models().find(key.model());
+            if (model != null) {
+                engine.handler(model).expire(key, deadline, drained);
+            }
+        });
+        boolean busy = isDeadlineNear(now);
+        for (String name : census.modelsWithState()) {
+            Deployed model = wiring.models().find(name);
+            if (model != null && model.model().definition().learns() != null) {
+                // Opening the handler also takes up a journal that a crash left behind.
+                engine.handler(model).tick();
+            } else if (wiring.models().deleted(name)) {
+                busy |= engine.retire(name, RETIRED_AT_ONCE);
+            }
+        }
+        if (busy && quick == null) {
+            hurry();
+        } else if (!busy && quick != null) {
+            quick.cancel();
+            quick = null;
+        }
+    }
+}

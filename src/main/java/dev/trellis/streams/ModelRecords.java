@@ -1,0 +1,92 @@
+package dev.trellis.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.trellis.event.Limits;
+import dev.trellis.event.Packer;
+import dev.trellis.event.Stored;
+import dev.trellis.event.UserError;
+import dev.trellis.model.Model;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of the models topic. A version's JSON is cut into parts that fit a broker's limit, under the keys
+ * {@code version/NAME/HASH/PART}. They are written before the entry {@code model/NAME} that makes it active, so no
+ * reader sees half a model.
+ */
+final class ModelRecords {
+    private static final int PART_BYTES = 900_000;
+
+    private ModelRecords() {}
+
+    /** One piece of a version's JSON. */
+    record Part(String name, String version, int index, int count, byte[] json) {
+        String key() {
+            return partKey(name, version, index);
+        }
+
+        byte[] toBytes() {
+            return Stored.seal(new Packer()
+                    .putText(name)
+                    .putText(version)
+                    .putInt(index)
+                    .putInt(count)
+                    .putOptionalBytes(json));
+        }
+    }
+
+    static String entryKey(String name) {
+        return "model/" + name;
+    }
+
+    static String partKey(String name, String version, int index) {
+        return "version/" + name + "/" + version + "/" + index;
+    }
+
+    static List<Part> split(Model model) {
+        byte[] json = model.document().toJson(false);
+        if (json.length > Limits.MODEL_BYTES) {
+            throw new UserError("the model " + model.name() + " is larger than the limit of "
+                    + (Limits.MODEL_BYTES >> 20) + " MiB as JSON");
+        }
+        int count = (json.length + PART_BYTES - 1) / PART_BYTES;
+        return IntStream.range(0, count)
+                .mapToObj(index -> new Part(
+                        model.name(),
+                        model.version(),
+                        index,
+                        count,
+                        Arrays.copyOfRange(json, index * PART_BYTES, Math.min(json.length, (index + 1) * PART_BYTES))))
+                .toList();
+    }
+
+    /** A {@link ModelEntry} or a {@link Part}, or null if Trellis did not write the record under this key. */
+    static @Nullable Object read(byte @Nullable [] keyBytes, byte @Nullable [] value) {
+        ByteBuffer in = Stored.open(value);
+        if (in == null || keyBytes == null) {
+            return null;
+        }
+        String key = new String(keyBytes, UTF_8);
+        try {
+            if (key.startsWith("model/")) {
+                ModelEntry entry = ModelEntry.read(in);
+                return key.equals(entryKey(entry.name())) ? entry : null;
+            }
+            Part part = new Part(
+                    Packer.text(in),
+                    Packer.text(in),
+                    in.getInt(),
+                    in.getInt(),
+                    requireNonNullElse(Packer.optionalBytes(in), new byte[0]));
+            return key.equals(part.key()) ? part : null;
+        } catch (BufferUnderflowException e) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,100 @@
+package dev.trellis.streams;
+
+import dev.trellis.engine.CachedStates;
+import dev.trellis.engine.Deadlines;
+import dev.trellis.engine.States;
+import dev.trellis.event.Stored;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+
+/** A partition's deadlines, as an index in order of time. */
+final class StoreDeadlines implements Deadlines {
+    private static final byte[] PRESENT = {Stored.VERSION};
+    private static final int AT_ONCE = 1000;
+
+    private final KeyValueStore<Bytes, byte[]> store;
+
+    /** No entry is below this. Scans begin here, and so never wade through the tombstones of earlier sweeps. */
+    private Bytes floor = Bytes.wrap(new byte[Long.BYTES]);
+
+    private long earliest;
+
+    interface Action {
+        void expire(States.Key key, long deadline);
+    }
+
+    StoreDeadlines(KeyValueStore<Bytes, byte[]> store) {
+        this.store = store;
+    }
+
+    /** No deadline is before this. */
+    long earliest() {
+        return earliest;
+    }
+
+    private static Bytes entry(long time, States.Key key) {
+        byte[] name = CachedStates.bytesOf(key);
+        return Bytes.wrap(ByteBuffer.allocate(Long.BYTES + name.length)
+                .putLong(time)
+                .put(name)
+                .array());
+    }
+
+    @Override
+    public void move(States.Key key, long from, long to) {
+        if (from != NEVER) {
+            store.put(entry(from, key), null);
+        }
+        if (to != NEVER) {
+            Bytes entry = entry(to, key);
+            store.put(entry, PRESENT);
+            floor = entry.compareTo(floor) < 0 ? entry : floor;
+            earliest = Math.min(earliest, to);
+        }
+    }
+
+    /** Fires the deadlines up to a moment, for no longer than a budget, so that no transaction stalls. */
+    void sweep(long now, Duration budget, Action action) {
+        long stop = System.nanoTime() + budget.toNanos();
+        while (earliest <= now && System.nanoTime() < stop) {
+            for (Bytes entry : takeDue(now)) {
+                byte[] bytes = entry.get();
+                store.put(entry, null);
+                States.Key key = bytes.length <= Long.BYTES
+                        ? null
+                        : CachedStates.keyOf(Arrays.copyOfRange(bytes, Long.BYTES, bytes.length));
+                if (key != null) {
+                    action.expire(key, timeOf(entry));
+                }
+            }
+        }
+    }
+
+    private List<Bytes> takeDue(long now) {
+        List<Bytes> due = new ArrayList<>();
+        earliest = NEVER;
+        try (KeyValueIterator<Bytes, byte[]> entries = store.range(floor, null)) {
+            while (entries.hasNext()) {
+                floor = entries.next().key;
+                if (timeOf(floor) > now || due.size() == AT_ONCE) {
+                    earliest = timeOf(floor);
+                    break;
+                }
+                due.add(floor);
+            }
+        }
+        return due;
+    }
+
+    private static long timeOf(Bytes entry) {
+        return entry.get().length < Long.BYTES
+                ? 0
+                : ByteBuffer.wrap(entry.get()).getLong();
+    }
+}

@@ -1,0 +1,52 @@
+package dev.trellis.streams;
+
+import dev.trellis.event.UserError;
+import dev.trellis.wire.Channel;
+import java.util.stream.Stream;
+
+/**
+ * The names of one service's topics.
+ *
+ * @param name their prefix, and the application id
+ */
+public record Topics(String name) {
+    static final String STATE_STORE = "state";
+    static final String DEADLINE_STORE = "deadlines";
+
+    public Topics {
+        if (!name.matches("[A-Za-z0-9][A-Za-z0-9._-]{0,99}")) {
+            throw new UserError(
+                    "--name is part of topic names, so it takes up to 100 letters, digits, dots, hyphens and underscores");
+        }
+    }
+
+    public String of(Channel channel) {
+        return name + "." + channel.word();
+    }
+
+    public String models() {
+        return name + ".models";
+    }
+
+    /** Records on their way to their key's partition. */
+    public String rerouted() {
+        return name + ".rerouted";
+    }
+
+    public String tallies() {
+        return name + ".tallies";
+    }
+
+    String changelog(String store) {
+        return name + "-" + store + "-changelog";
+    }
+
+    /** The topic that a word such as {@code decoded} stands for. Any other text is a topic's own name. */
+    public String resolve(String word) {
+        return word.equals("models")
+                        || Stream.of(Channel.values())
+                                .anyMatch(channel -> channel.word().equals(word))
+                ? name + "." + word
+                : word;
+    }
+}
