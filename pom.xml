@@ -16,6 +16,7 @@
     <jmh.version>1.37</jmh.version>
     <test.jvm>--add-modules jdk.incubator.vector -Xmx2g -XX:+UseParallelGC</test.jvm>
     <!-- Numbers and bytes travel in arrays, also inside records. -->
+    <nullaway>-XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=false -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.(Spec|Mixin|Parameters|Option)</nullaway>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -Xep:ArrayRecordComponent:OFF</errorprone>
   </properties>
 
@@ -120,7 +121,7 @@
     <dependency>
       <groupId>de.siegmar</groupId>
       <artifactId>fastcsv</artifactId>
-      <version>4.1.0</version>
+      <version>4.4.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -188,6 +189,19 @@
 
   <build>
     <finalName>trellis</finalName>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>examples</directory>
+        <targetPath>dev/trellis/examples</targetPath>
+        <includes>
+          <include>nile.*</include>
+          <include>fleet-*</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <groupId>org.apache.avro</groupId>
@@ -338,7 +352,7 @@
                 <configuration>
                   <failOnWarning>true</failOnWarning>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR ${nullaway}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -346,7 +360,7 @@
                 <id>vector</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>${errorprone} -Xep:NullAway:ERROR ${nullaway}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -355,7 +369,7 @@
                 <configuration>
                   <failOnWarning>true</failOnWarning>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>${errorprone} -Xep:NullAway:OFF ${nullaway}</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

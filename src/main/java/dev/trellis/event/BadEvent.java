@@ -18,7 +18,9 @@ public final class BadEvent extends UserError {
     /** Returns a name, refusing one past the limit. */
     public static String requireShort(String what, String name) {
         if (name.length() > Limits.NAME_LENGTH) {
-            throw new BadEvent(Reason.TOO_LARGE, what + " has " + name.length() + " characters; the limit is " + Limits.NAME_LENGTH);
+            throw new BadEvent(
+                    Reason.TOO_LARGE,
+                    what + " has " + name.length() + " characters; the limit is " + Limits.NAME_LENGTH);
         }
         return name;
     }

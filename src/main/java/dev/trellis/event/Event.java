@@ -8,7 +8,12 @@ import org.jspecify.annotations.Nullable;
  * @param time epoch milliseconds, or {@link #NO_TIME}
  * @param fault why this row of a batch could not be read, so that the other rows can still count
  */
-public record Event(long time, @Nullable String id, @Nullable String label, Values values, @Nullable BadEvent fault) {
+public record Event(
+        long time,
+        @Nullable String id,
+        @Nullable String label,
+        Values values,
+        @Nullable BadEvent fault) {
     public static final long NO_TIME = Long.MIN_VALUE;
 
     /** Times beyond this, about the year 10,000 either way, are micro- or nanoseconds by mistake. */

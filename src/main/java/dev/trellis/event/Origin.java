@@ -26,10 +26,16 @@ public record Origin(String topic, int partition, long offset, long timestamp, i
     }
 
     public void write(Packer out) {
-        out.putText(topic).putInt(partition).putLong(offset).putLong(timestamp).putInt(row).putOptionalBytes(bytes);
+        out.putText(topic)
+                .putInt(partition)
+                .putLong(offset)
+                .putLong(timestamp)
+                .putInt(row)
+                .putOptionalBytes(bytes);
     }
 
     public static Origin read(ByteBuffer in) {
-        return new Origin(Packer.text(in), in.getInt(), in.getLong(), in.getLong(), in.getInt(), Packer.optionalBytes(in));
+        return new Origin(
+                Packer.text(in), in.getInt(), in.getLong(), in.getLong(), in.getInt(), Packer.optionalBytes(in));
     }
 }

@@ -1,14 +1,14 @@
 package dev.trellis.event;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 /** A growing big-endian buffer for stored values, with the readers of its texts and arrays. */
 public final class Packer {
@@ -25,7 +25,8 @@ public final class Packer {
     /** The buffer itself, with room for this many more bytes. */
     public ByteBuffer room(int bytes) {
         if (buffer.remaining() < bytes) {
-            buffer = ByteBuffer.allocate(Math.max(buffer.position() + bytes, 2 * buffer.capacity())).put(buffer.flip());
+            buffer = ByteBuffer.allocate(Math.max(buffer.position() + bytes, 2 * buffer.capacity()))
+                    .put(buffer.flip());
         }
         return buffer;
     }

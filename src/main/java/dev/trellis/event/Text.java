@@ -1,14 +1,12 @@
 package dev.trellis.event;
 
-import org.jspecify.annotations.Nullable;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
-
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Cells as text and text as numbers. */
 public final class Text {
@@ -21,7 +19,9 @@ public final class Text {
     /** A cell as a symbol: the number 3.0 is "3". */
     public static String of(Object cell) {
         if (cell instanceof Double number) {
-            return number == Math.rint(number) && Math.abs(number) < 1e15 ? Long.toString(number.longValue()) : decimal(number);
+            return number == Math.rint(number) && Math.abs(number) < 1e15
+                    ? Long.toString(number.longValue())
+                    : decimal(number);
         }
         return cell.toString();
     }
@@ -81,12 +81,17 @@ public final class Text {
 
     /** What a JSON parser found wrong, without its advice to programmers. */
     public static String complaint(JsonProcessingException fault) {
-        return excerpt(fault.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(for |: enable `|, from `).*", ""), 200);
+        return excerpt(
+                fault.getOriginalMessage().replaceFirst("(?s)( \\(start marker| \\(for |: enable `|, from `).*", ""),
+                200);
     }
 
     /** Names for a message; a long list is cut short. */
     public static String list(Collection<String> names) {
-        String shown = names.stream().limit(LISTED).map(name -> excerpt(name, QUOTED_LENGTH)).collect(Collectors.joining(", "));
+        String shown = names.stream()
+                .limit(LISTED)
+                .map(name -> excerpt(name, QUOTED_LENGTH))
+                .collect(Collectors.joining(", "));
         return names.size() > LISTED ? shown + " and " + (names.size() - LISTED) + " more" : shown;
     }
 }

@@ -1,11 +1,12 @@
 package dev.trellis.event;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
-import static java.util.Objects.requireNonNull;
 
 /** A fault that the user can mend. Its message names the place and the cause, so no stack trace is shown. */
 public class UserError extends RuntimeException {

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record Values(Columns columns, @Nullable Object[] cells) {
     /** The values of a map from field to value. */
     public static Values of(Map<String, ? extends @Nullable Object> fields) {
-        return new Values(new Columns(List.copyOf(fields.keySet())), fields.values().toArray());
+        return new Values(
+                new Columns(List.copyOf(fields.keySet())), fields.values().toArray());
     }
 
     public @Nullable Object get(String field) {

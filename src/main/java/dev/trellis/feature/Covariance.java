@@ -52,13 +52,18 @@ public final class Covariance {
     static double[][] floored(double[][] matrix, double[] spread, int at) {
         double[] units = new double[matrix.length];
         Arrays.setAll(units, d -> Math.sqrt(floor(spread[at + d])));
-        RealMatrix toUnits = new DiagonalMatrix(Arrays.stream(units).map(unit -> 1 / unit).toArray());
-        RealMatrix scaled = symmetric(toUnits.multiply(MatrixUtils.createRealMatrix(matrix)).multiply(toUnits));
-        if (isPositiveDefinite(scaled.subtract(MatrixUtils.createRealIdentityMatrix(units.length)).getData())) {
+        RealMatrix toUnits =
+                new DiagonalMatrix(Arrays.stream(units).map(unit -> 1 / unit).toArray());
+        RealMatrix scaled =
+                symmetric(toUnits.multiply(MatrixUtils.createRealMatrix(matrix)).multiply(toUnits));
+        if (isPositiveDefinite(scaled.subtract(MatrixUtils.createRealIdentityMatrix(units.length))
+                .getData())) {
             return matrix;
         }
         EigenDecompositionSymmetric eigen = new EigenDecompositionSymmetric(scaled);
-        RealMatrix raised = new DiagonalMatrix(Arrays.stream(eigen.getEigenvalues()).map(value -> Math.max(value, 1)).toArray());
+        RealMatrix raised = new DiagonalMatrix(Arrays.stream(eigen.getEigenvalues())
+                .map(value -> Math.max(value, 1))
+                .toArray());
         RealMatrix axes = new DiagonalMatrix(units).multiply(eigen.getV());
         return symmetric(axes.multiply(raised).multiplyTransposed(axes)).getData();
     }

@@ -61,7 +61,8 @@ public final class FullGaussian implements Gaussian {
         if ((long) partial.size() * means.length * centres.length * centres.length > CACHED_NUMBERS) {
             partial.clear();
         }
-        return partial.computeIfAbsent(present, key -> new Marginal(covariances, key.stream().toArray()));
+        return partial.computeIfAbsent(
+                present, key -> new Marginal(covariances, key.stream().toArray()));
     }
 
     @Override
@@ -85,7 +86,8 @@ public final class FullGaussian implements Gaussian {
             moments.add(row, at, weights);
         } else if (marginal != null) {
             for (int state = 0; state < means.length; state++) {
-                moments.add(state, weights[state], marginal.filled(state, row, at, means[state]), marginal.doubt(state));
+                moments.add(
+                        state, weights[state], marginal.filled(state, row, at, means[state]), marginal.doubt(state));
             }
         }
     }
@@ -118,7 +120,11 @@ public final class FullGaussian implements Gaussian {
 
     @Override
     public void sample(int state, RandomGenerator random, double[] row, int at) {
-        double[] noise = complete.colour(state, DoubleStream.generate(random::nextGaussian).limit(centres.length).toArray());
+        double[] noise = complete.colour(
+                state,
+                DoubleStream.generate(random::nextGaussian)
+                        .limit(centres.length)
+                        .toArray());
         for (int d = 0; d < noise.length; d++) {
             row[at + d] = means[state][d] + noise[d];
         }

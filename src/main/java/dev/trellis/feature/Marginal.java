@@ -29,7 +29,8 @@ final class Marginal {
     }
 
     private void prepare(int state, RealMatrix covariance) {
-        roots[state] = Covariance.cholesky(covariance.getSubMatrix(present, present).getData());
+        roots[state] =
+                Covariance.cholesky(covariance.getSubMatrix(present, present).getData());
         RealMatrix inverse = Covariance.invert(roots[state]);
         for (int r = 0, cell = 0; r < present.length; r++) {
             logNorms[state] -= Math.log(Math.sqrt(2 * Math.PI) * roots[state].getEntry(r, r));
@@ -37,10 +38,12 @@ final class Marginal {
                 whitening[cell++][state] = inverse.getEntry(r, c) * Math.sqrt(0.5);
             }
         }
-        RealMatrix explained = covariance.getSubMatrix(IntStream.range(0, covariance.getRowDimension()).toArray(), present)
+        RealMatrix explained = covariance
+                .getSubMatrix(IntStream.range(0, covariance.getRowDimension()).toArray(), present)
                 .multiplyTransposed(inverse);
         regressions[state] = explained.multiply(inverse);
-        doubts[state] = covariance.subtract(explained.multiplyTransposed(explained)).getData();
+        doubts[state] =
+                covariance.subtract(explained.multiplyTransposed(explained)).getData();
     }
 
     void addLogDensity(double[] row, int at, double[][] means, double[] out) {

@@ -75,8 +75,10 @@ public final class Mixture implements Feature {
 
     @Override
     public Statistics statistics() {
-        return new Compound(Stream.concat(components.stream().map(Feature::statistics),
-                Stream.of(new Counts(logWeights.length, logWeights[0].length))).toList());
+        return new Compound(Stream.concat(
+                        components.stream().map(Feature::statistics),
+                        Stream.of(new Counts(logWeights.length, logWeights[0].length)))
+                .toList());
     }
 
     @Override
@@ -96,13 +98,16 @@ public final class Mixture implements Feature {
 
     @Override
     public Statistics expected() {
-        return new Compound(Stream.concat(components.stream().map(Feature::expected), Stream.of(Counts.of(weights))).toList());
+        return new Compound(Stream.concat(components.stream().map(Feature::expected), Stream.of(Counts.of(weights)))
+                .toList());
     }
 
     @Override
     public Feature fit(Statistics statistics, double[] spread, int at) {
         List<Statistics> parts = ((Compound) statistics).parts();
-        List<Gaussian> fitted = IntStream.range(0, components.size()).mapToObj(k -> components.get(k).fit(parts.get(k), spread, at)).toList();
+        List<Gaussian> fitted = IntStream.range(0, components.size())
+                .mapToObj(k -> components.get(k).fit(parts.get(k), spread, at))
+                .toList();
         return new Mixture(Tables.distributions((Counts) parts.get(components.size()), weights), fitted);
     }
 

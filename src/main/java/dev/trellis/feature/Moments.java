@@ -69,7 +69,8 @@ public final class Moments implements Statistics {
      */
     public void follow(int field, int column, double weight, double mean, double variance) {
         if (column >= total[field].length) {
-            Stream.of(total, centre, first, second).forEach(table -> table[field] = Arrays.copyOf(table[field], column + 1));
+            Stream.of(total, centre, first, second)
+                    .forEach(table -> table[field] = Arrays.copyOf(table[field], column + 1));
         }
         double before = total[field][column];
         double share = weight / (before + weight);
@@ -91,7 +92,8 @@ public final class Moments implements Statistics {
     public double variance(int field, int column) {
         double offset = first[field][column];
         double weight = total[field][column];
-        return (offset == 0 ? second[field][column] : Math.max(0, second[field][column] - offset * (offset / weight))) / weight;
+        return (offset == 0 ? second[field][column] : Math.max(0, second[field][column] - offset * (offset / weight)))
+                / weight;
     }
 
     /** A column's covariance matrix; diagonal unless covariances are kept. */
@@ -127,16 +129,22 @@ public final class Moments implements Statistics {
     private double recentring(Moments other, int r, int c, int j) {
         double rowShift = other.centre[r][j] - centre[r][j];
         double columnShift = other.centre[c][j] - centre[c][j];
-        return rowShift * other.first[c][j] + columnShift * other.first[r][j] + other.total[r][j] * rowShift * columnShift;
+        return rowShift * other.first[c][j]
+                + columnShift * other.first[r][j]
+                + other.total[r][j] * rowShift * columnShift;
     }
 
     @Override
     public List<double[]> tables() {
-        return Stream.of(total, centre, first, second, cross).flatMap(Arrays::stream).toList();
+        return Stream.of(total, centre, first, second, cross)
+                .flatMap(Arrays::stream)
+                .toList();
     }
 
     @Override
     public void scale(double factor) {
-        Stream.of(total, first, second, cross).flatMap(Arrays::stream).forEach(row -> Arrays.setAll(row, j -> row[j] * factor));
+        Stream.of(total, first, second, cross)
+                .flatMap(Arrays::stream)
+                .forEach(row -> Arrays.setAll(row, j -> row[j] * factor));
     }
 }

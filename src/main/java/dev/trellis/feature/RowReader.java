@@ -57,10 +57,15 @@ public final class RowReader {
     private int[] positionsIn(Columns columns) {
         Binding binding = last;
         if (binding == null || !binding.columns().equals(columns)) {
-            int[] positions = fields.stream().mapToInt(field -> columns.indexOf(field.name())).toArray();
+            int[] positions = fields.stream()
+                    .mapToInt(field -> columns.indexOf(field.name()))
+                    .toArray();
             if (Arrays.stream(positions).allMatch(position -> position < 0)) {
-                throw new BadEvent(Reason.NO_FIELDS, "the values name none of the model's fields (" + Text.list(Field.names(fields))
-                        + "); they name " + (columns.names().isEmpty() ? "nothing" : Text.list(columns.names())));
+                throw new BadEvent(
+                        Reason.NO_FIELDS,
+                        "the values name none of the model's fields (" + Text.list(Field.names(fields))
+                                + "); they name "
+                                + (columns.names().isEmpty() ? "nothing" : Text.list(columns.names())));
             }
             binding = new Binding(columns, positions);
             last = binding;

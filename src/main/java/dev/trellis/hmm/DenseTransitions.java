@@ -1,11 +1,12 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** A matrix kept as whole rows, which the kernels run along. */
 final class DenseTransitions extends Transitions {
@@ -58,7 +59,14 @@ final class DenseTransitions extends Transitions {
     void maximise(double[] scores, int leader, Workspace workspace) {
         boolean pruned = size > UNPRUNED;
         int count = pruned ? contenders(scores, leader, workspace.sources) : size;
-        Kernels.ACTIVE.maximise(scores, logStay, logRows, pruned ? workspace.sources : everyState, count, workspace.best, workspace.from);
+        Kernels.ACTIVE.maximise(
+                scores,
+                logStay,
+                logRows,
+                pruned ? workspace.sources : everyState,
+                count,
+                workspace.best,
+                workspace.from);
     }
 
     /** Lists the sources that could beat the leader on a move to some other state. The rest cannot change any path. */
@@ -69,7 +77,7 @@ final class DenseTransitions extends Transitions {
         int count = 0;
         for (int i = 0; i < size; i++) {
             sources[count] = i;
-            // The sign bit, because a branch here is taken at random. 
+            // The sign bit, because a branch here is taken at random.
             count += (int) (Double.doubleToRawLongBits(bar - (scores[i] + gain[i])) >>> 63);
         }
         return count;

@@ -1,10 +1,11 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.feature.Categorical;
 import dev.trellis.math.Kernels;
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** One event's density in each state, divided by the greatest of them so that an outlier underflows nothing. */
 final class Emission {

@@ -1,10 +1,11 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.event.Packer;
 import dev.trellis.math.Kernels;
 import dev.trellis.math.Probabilities;
 import java.nio.ByteBuffer;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
  * The forward algorithm: each state's probability given the events so far.

@@ -39,18 +39,22 @@ public final class Hmm {
         this.features = List.copyOf(features);
         this.transitions = Transitions.of(transitions);
         logStart = Arrays.stream(start).map(Math::log).toArray();
-        reader = new RowReader(features.stream().flatMap(feature -> feature.fields().stream()).toList());
+        reader = new RowReader(
+                features.stream().flatMap(feature -> feature.fields().stream()).toList());
         parts = features.toArray(Feature[]::new);
         offsets = new int[parts.length];
         for (int i = 1; i < parts.length; i++) {
             offsets[i] = offsets[i - 1] + parts[i - 1].fields().size();
         }
-        bySymbol = parts.length == 1 && parts[0] instanceof Categorical only ? Emission.ofEverySymbol(only, states.size()) : null;
+        bySymbol = parts.length == 1 && parts[0] instanceof Categorical only
+                ? Emission.ofEverySymbol(only, states.size())
+                : null;
     }
 
     /** A model with these states that observes nothing and never moves. It can read and finish a stored sequence. */
     public static Hmm ofStates(List<String> states) {
-        double[][] identity = MatrixUtils.createRealIdentityMatrix(states.size()).getData();
+        double[][] identity =
+                MatrixUtils.createRealIdentityMatrix(states.size()).getData();
         return new Hmm(states, identity[0], identity, List.of());
     }
 
@@ -91,7 +95,10 @@ public final class Hmm {
     /** The number of free parameters. Zeros in the start and the transitions are structure, and do not count. */
     public long parameters() {
         long moves = Stream.concat(Stream.of(start), Arrays.stream(matrix))
-                .mapToLong(row -> Arrays.stream(row).filter(p -> p > 0).count() - 1).sum();
-        return moves + (long) size() * features.stream().mapToInt(Feature::parameters).sum();
+                .mapToLong(row -> Arrays.stream(row).filter(p -> p > 0).count() - 1)
+                .sum();
+        return moves
+                + (long) size()
+                        * features.stream().mapToInt(Feature::parameters).sum();
     }
 }

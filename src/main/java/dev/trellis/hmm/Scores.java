@@ -1,11 +1,12 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.event.Packer;
 import dev.trellis.math.Kernels;
 import dev.trellis.math.Probabilities;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** Viterbi's recursion: the log probability of the best path into each state, kept relative to the leader. */
 final class Scores {

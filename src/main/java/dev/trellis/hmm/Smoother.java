@@ -1,11 +1,12 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
  * Forward-backward: each state's probability at each event, given the whole block. It belongs to one thread.
@@ -100,7 +101,8 @@ public final class Smoother {
         for (int index = from; index < to; index++) {
             int label = block.label(index);
             int at = index * block.width();
-            Emission emission = label == Block.UNLABELLED ? workspace.emit(rows, at) : workspace.emitFrom(label, rows, at);
+            Emission emission =
+                    label == Block.UNLABELLED ? workspace.emit(rows, at) : workspace.emitFrom(label, rows, at);
             if (!filters[index - from].follow(last, emission, predictions[index - from], workspace)) {
                 impossibleAt = index;
                 return null;
@@ -146,7 +148,8 @@ public final class Smoother {
         for (int k = 0; k < sources.length; k++) {
             double logMove = hmm.transitions.logMove(target, k);
             if (logMove > NEGATIVE_INFINITY) {
-                double expected = posterior[target] * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
+                double expected =
+                        posterior[target] * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
                 earlier[sources[k]] += expected;
                 if (flows != null) {
                     flows.flow(sources[k], target, expected);

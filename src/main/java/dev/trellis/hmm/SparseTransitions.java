@@ -18,8 +18,11 @@ final class SparseTransitions extends Transitions {
         logStay = new double[size];
         for (int j = 0; j < size; j++) {
             int target = j;
-            sources[j] = IntStream.range(0, size).filter(i -> matrix[i][target] > 0).toArray();
-            moves[j] = Arrays.stream(sources[j]).mapToDouble(i -> matrix[i][target]).toArray();
+            sources[j] =
+                    IntStream.range(0, size).filter(i -> matrix[i][target] > 0).toArray();
+            moves[j] = Arrays.stream(sources[j])
+                    .mapToDouble(i -> matrix[i][target])
+                    .toArray();
             logMoves[j] = Arrays.stream(moves[j]).map(Math::log).toArray();
             logStay[j] = Math.log(matrix[j][j]);
         }

@@ -85,7 +85,9 @@ final class Survivors {
     }
 
     int footprint() {
-        return states.length * (NODE_BYTES + Short.BYTES) + back.length * Short.BYTES + waitingTimes.length * Long.BYTES;
+        return states.length * (NODE_BYTES + Short.BYTES)
+                + back.length * Short.BYTES
+                + waitingTimes.length * Long.BYTES;
     }
 
     /** Records one step. A sequence's first has no predecessors, and any will do. */
@@ -252,9 +254,13 @@ final class Survivors {
 
     /** The window must be empty. */
     void write(Packer packer) {
-        ByteBuffer out = packer.putLong(length).putLong(decided).putInt(nodes).room(nodes * NODE_BYTES + size * Short.BYTES);
+        ByteBuffer out =
+                packer.putLong(length).putLong(decided).putInt(nodes).room(nodes * NODE_BYTES + size * Short.BYTES);
         for (int node = 0; node < nodes; node++) {
-            out.putShort(states[node]).putShort((short) parents[node]).putLong(starts[node]).putLong(times[node]);
+            out.putShort(states[node])
+                    .putShort((short) parents[node])
+                    .putLong(starts[node])
+                    .putLong(times[node]);
         }
         for (int leaf : leaves) {
             out.putShort((short) leaf);

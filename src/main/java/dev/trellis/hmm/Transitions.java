@@ -22,8 +22,13 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
 
     static Transitions of(double[][] matrix) {
         int size = matrix.length;
-        long nonZeros = Arrays.stream(matrix).flatMapToDouble(Arrays::stream).filter(p -> p > 0).count();
-        return size > FEW_STATES && nonZeros < SPARSE * size * size ? new SparseTransitions(matrix) : new DenseTransitions(matrix);
+        long nonZeros = Arrays.stream(matrix)
+                .flatMapToDouble(Arrays::stream)
+                .filter(p -> p > 0)
+                .count();
+        return size > FEW_STATES && nonZeros < SPARSE * size * size
+                ? new SparseTransitions(matrix)
+                : new DenseTransitions(matrix);
     }
 
     /** Sets out[j] to the sum over i of weights[i] A[i][j]. */

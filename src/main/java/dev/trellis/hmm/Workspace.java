@@ -1,9 +1,10 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.feature.Feature;
 import dev.trellis.math.Kernels;
 import java.util.Arrays;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** Scratch memory for one model on one thread. Any number of that thread's decoders may share it. */
 public final class Workspace {
@@ -30,7 +31,8 @@ public final class Workspace {
         best = new double[width];
         from = new double[width];
         sources = new int[width + 1];
-        scratch = new double[hmm.features().stream().mapToInt(Feature::scratchRows).max().orElse(0)][width];
+        scratch = new double
+                [hmm.features().stream().mapToInt(Feature::scratchRows).max().orElse(0)][width];
         emission = new Emission(hmm.size());
     }
 

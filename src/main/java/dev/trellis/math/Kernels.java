@@ -40,7 +40,8 @@ public interface Kernels {
      * One max-plus step. Sets best[j] to the greatest of scores[j] + stay[j] and of scores[i] + rows[i][j] over the
      * first count sources i, and from[j] to the winner. Staying wins a tie, then the earlier source.
      */
-    void maximise(double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from);
+    void maximise(
+            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from);
 
     /** Sets out to best - shift + logs, and returns the first index below count where that is greatest. */
     int score(double[] best, double shift, double[] logs, int count, double[] out);
@@ -61,7 +62,8 @@ public interface Kernels {
     void exponentiate(double[] logs, double shift, double[] out);
 
     /** Adds logNorms[d] - ((x[at + d] - means[d]) * scales[d])^2 to out for each field d that is not NaN. */
-    void addDiagonalGaussian(double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out);
+    void addDiagonalGaussian(
+            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out);
 
     /**
      * Takes the squared length of W (x - mean) from out, over the listed fields. The rows of {@code whitening} are
@@ -83,8 +85,10 @@ public interface Kernels {
             return new ScalarKernels();
         }
         try {
-            Kernels vector = Class.forName("dev.trellis.math.VectorKernels").asSubclass(Kernels.class)
-                    .getDeclaredConstructor().newInstance();
+            Kernels vector = Class.forName("dev.trellis.math.VectorKernels")
+                    .asSubclass(Kernels.class)
+                    .getDeclaredConstructor()
+                    .newInstance();
             if (vector.lanes() < 2) {
                 log.info("Kernels: scalar (this processor has no vectors of doubles)");
                 return new ScalarKernels();

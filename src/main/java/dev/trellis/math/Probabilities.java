@@ -1,14 +1,16 @@
 package dev.trellis.math;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import java.util.Arrays;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.hipparchus.special.Gamma;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** Arithmetic on short arrays of probabilities and of their logarithms. */
 public final class Probabilities {
-    private static final double[] LOG_FACTORIALS = IntStream.range(0, 256).mapToDouble(n -> Gamma.logGamma(n + 1.0)).toArray();
+    private static final double[] LOG_FACTORIALS =
+            IntStream.range(0, 256).mapToDouble(n -> Gamma.logGamma(n + 1.0)).toArray();
 
     private Probabilities() {}
 

@@ -18,7 +18,8 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void maximise(double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
+    public void maximise(
+            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
         for (int j = 0; j < best.length; j++) {
             best[j] = scores[j] + stay[j];
             from[j] = j;
@@ -81,7 +82,8 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addDiagonalGaussian(double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
+    public void addDiagonalGaussian(
+            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
         for (int d = 0; d < means.length; d++) {
             double value = x[at + d];
             if (!Double.isNaN(value)) {
@@ -94,7 +96,8 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void subtractWhitened(double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
+    public void subtractWhitened(
+            double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
         for (int r = 0, cell = 0; r < fields.length; cell += ++r) {
             for (int j = 0; j < out.length; j++) {
                 double z = 0;
@@ -107,7 +110,8 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addMoments(double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
+    public void addMoments(
+            double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
         for (int j = 0; j < total.length; j++) {
             double error = x - centre[j];
             double weighted = error * weights[j];

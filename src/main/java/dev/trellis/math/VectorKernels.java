@@ -2,7 +2,6 @@ package dev.trellis.math;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
-
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
@@ -12,7 +11,8 @@ import jdk.incubator.vector.VectorSpecies;
 final class VectorKernels implements Kernels {
     private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
     private static final int LANES = SPECIES.length();
-    private static final double[] LANE_NUMBERS = IntStream.range(0, LANES).asDoubleStream().toArray();
+    private static final double[] LANE_NUMBERS =
+            IntStream.range(0, LANES).asDoubleStream().toArray();
 
     /** Up to this width a matrix stays in cache however it is walked. */
     private static final int NARROW = 96;
@@ -89,13 +89,18 @@ final class VectorKernels implements Kernels {
         double[] rowC = rows[i + 2];
         double[] rowD = rows[i + 3];
         for (int j = 0; j < out.length; j += LANES) {
-            load(out, j).add(load(rowA, j).mul(a)).add(load(rowB, j).mul(b)).add(load(rowC, j).mul(c))
-                    .add(load(rowD, j).mul(d)).intoArray(out, j);
+            load(out, j)
+                    .add(load(rowA, j).mul(a))
+                    .add(load(rowB, j).mul(b))
+                    .add(load(rowC, j).mul(c))
+                    .add(load(rowD, j).mul(d))
+                    .intoArray(out, j);
         }
     }
 
     @Override
-    public void maximise(double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
+    public void maximise(
+            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
         if (best.length > NARROW) {
             maximiseByRows(scores, stay, rows, sources, count, best, from);
             return;
@@ -115,7 +120,8 @@ final class VectorKernels implements Kernels {
         }
     }
 
-    private static void maximiseByRows(double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
+    private static void maximiseByRows(
+            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
         for (int j = 0; j < best.length; j += LANES) {
             load(scores, j).add(load(stay, j)).intoArray(best, j);
             load(LANE_NUMBERS, 0).add(all(j)).intoArray(from, j);
@@ -156,7 +162,10 @@ final class VectorKernels implements Kernels {
     public void divide(double[] dividends, double[] divisors, double least, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
             DoubleVector divisor = load(divisors, j);
-            load(dividends, j).div(divisor).blend(all(0), divisor.compare(VectorOperators.LT, all(least))).intoArray(out, j);
+            load(dividends, j)
+                    .div(divisor)
+                    .blend(all(0), divisor.compare(VectorOperators.LT, all(least)))
+                    .intoArray(out, j);
         }
     }
 
@@ -187,16 +196,41 @@ final class VectorKernels implements Kernels {
             DoubleVector k = rounded.sub(Exp.ROUNDER);
             DoubleVector r = x.sub(k.mul(Exp.LN2_HIGH)).sub(k.mul(Exp.LN2_LOW));
             DoubleVector r2 = r.mul(r);
-            DoubleVector even = r2.mul(Exp.C12).add(Exp.C10).mul(r2).add(Exp.C8).mul(r2).add(Exp.C6).mul(r2).add(Exp.C4).mul(r2).add(Exp.C2);
-            DoubleVector odd = r2.mul(Exp.C11).add(Exp.C9).mul(r2).add(Exp.C7).mul(r2).add(Exp.C5).mul(r2).add(Exp.C3);
-            DoubleVector power = rounded.reinterpretAsLongs().lanewise(VectorOperators.LSHL, 52).reinterpretAsDoubles();
-            odd.mul(r).add(even).mul(r2).add(r).add(1).mul(power)
-                    .blend(all(0), x.compare(VectorOperators.LT, all(Exp.LEAST))).intoArray(out, j);
+            DoubleVector even = r2.mul(Exp.C12)
+                    .add(Exp.C10)
+                    .mul(r2)
+                    .add(Exp.C8)
+                    .mul(r2)
+                    .add(Exp.C6)
+                    .mul(r2)
+                    .add(Exp.C4)
+                    .mul(r2)
+                    .add(Exp.C2);
+            DoubleVector odd = r2.mul(Exp.C11)
+                    .add(Exp.C9)
+                    .mul(r2)
+                    .add(Exp.C7)
+                    .mul(r2)
+                    .add(Exp.C5)
+                    .mul(r2)
+                    .add(Exp.C3);
+            DoubleVector power = rounded.reinterpretAsLongs()
+                    .lanewise(VectorOperators.LSHL, 52)
+                    .reinterpretAsDoubles();
+            odd.mul(r)
+                    .add(even)
+                    .mul(r2)
+                    .add(r)
+                    .add(1)
+                    .mul(power)
+                    .blend(all(0), x.compare(VectorOperators.LT, all(Exp.LEAST)))
+                    .intoArray(out, j);
         }
     }
 
     @Override
-    public void addDiagonalGaussian(double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
+    public void addDiagonalGaussian(
+            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
             DoubleVector sum = load(out, j);
             for (int d = 0; d < means.length; d++) {
@@ -211,7 +245,8 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void subtractWhitened(double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
+    public void subtractWhitened(
+            double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
         for (int r = 0, cell = 0; r < fields.length; cell += ++r) {
             for (int j = 0; j < out.length; j += LANES) {
                 DoubleVector z = all(0);
@@ -225,7 +260,8 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void addMoments(double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
+    public void addMoments(
+            double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
         for (int j = 0; j < total.length; j += LANES) {
             DoubleVector weight = load(weights, j);
             DoubleVector error = all(x).sub(load(centre, j));
@@ -239,7 +275,8 @@ final class VectorKernels implements Kernels {
     @Override
     public void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector product = load(xCentre, j).sub(all(x)).mul(load(yCentre, j).sub(all(y)));
+            DoubleVector product =
+                    load(xCentre, j).sub(all(x)).mul(load(yCentre, j).sub(all(y)));
             load(out, j).add(product.mul(load(weights, j))).intoArray(out, j);
         }
     }

@@ -1,5 +1,7 @@
 package dev.trellis.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -16,14 +18,14 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.snakeyaml.engine.v2.api.Dump;
 import org.snakeyaml.engine.v2.api.DumpSettings;
 
 /** The content of a model file, in the order in which it is written. Values are texts, numbers, arrays, lists and maps. */
 public final class Document {
-    private static final JsonFactory JSON = JsonFactory.builder().enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER).build();
+    private static final JsonFactory JSON = JsonFactory.builder()
+            .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .build();
 
     private final Map<String, Object> entries = new LinkedHashMap<>();
 
@@ -90,8 +92,13 @@ public final class Document {
     }
 
     public byte[] toYaml() {
-        return new Dump(DumpSettings.builder().setWidth(120).setIndicatorIndent(2).setIndentWithIndicator(true).build())
-                .dumpToString(plain(this)).getBytes(UTF_8);
+        return new Dump(DumpSettings.builder()
+                        .setWidth(120)
+                        .setIndicatorIndent(2)
+                        .setIndentWithIndicator(true)
+                        .build())
+                .dumpToString(plain(this))
+                .getBytes(UTF_8);
     }
 
     private static Object plain(Object value) {
@@ -101,7 +108,9 @@ public final class Document {
             map.forEach((key, item) -> copy.put(key, plain(item)));
             return copy;
         }
-        return shaped instanceof Collection<?> items ? new ArrayList<>(items.stream().map(Document::plain).toList()) : shaped;
+        return shaped instanceof Collection<?> items
+                ? new ArrayList<>(items.stream().map(Document::plain).toList())
+                : shaped;
     }
 
     /** A value as a map, a collection or a scalar. Whole numbers lose their ".0". */
@@ -112,6 +121,8 @@ public final class Document {
         if (value instanceof Double number && number == Math.rint(number) && Math.abs(number) < 1e15) {
             return number.longValue();
         }
-        return value instanceof double[] row ? DoubleArrayList.wrap(row) : value instanceof Object[] rows ? Arrays.asList(rows) : value;
+        return value instanceof double[] row
+                ? DoubleArrayList.wrap(row)
+                : value instanceof Object[] rows ? Arrays.asList(rows) : value;
     }
 }

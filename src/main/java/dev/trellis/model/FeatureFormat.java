@@ -40,7 +40,9 @@ final class FeatureFormat {
 
     static List<Feature> readAll(Node list, int states) {
         requireDistinctFields(list);
-        return list.items().stream().map(node -> new FeatureFormat(node, states).read()).toList();
+        return list.items().stream()
+                .map(node -> new FeatureFormat(node, states).read())
+                .toList();
     }
 
     /** Refuses a list of features that is empty, too long, or reads a field twice. */
@@ -49,7 +51,8 @@ final class FeatureFormat {
         for (Node feature : list.items()) {
             for (String field : feature.get("fields").names(Limits.FIELDS)) {
                 if (!seen.add(field)) {
-                    throw feature.fault("the field " + Text.quote(field) + " belongs to an earlier feature too, and would count twice");
+                    throw feature.fault("the field " + Text.quote(field)
+                            + " belongs to an earlier feature too, and would count twice");
                 }
             }
         }
@@ -59,18 +62,23 @@ final class FeatureFormat {
     }
 
     private Feature read() {
-        return switch (node.get("type").oneOf("categorical", "gaussian", "mixture", "poisson", "multinomial", "bernoulli")) {
+        return switch (node.get("type")
+                .oneOf("categorical", "gaussian", "mixture", "poisson", "multinomial", "bernoulli")) {
             case "categorical" -> categorical();
             case "gaussian" -> gaussian(allow("means", "variances", "covariances"), UnaryOperator.identity());
             case "mixture" -> mixture();
             case "poisson" -> new Poisson(fields, table(allow("rates").get("rates"), Limits.NUMBER));
-            case "bernoulli" -> new Bernoulli(fields, table(allow("probabilities").get("probabilities"), 1));
-            default -> new Multinomial(fields, distributions(allow("probabilities").get("probabilities"), fields.size(), "field"));
+            case "bernoulli" ->
+                new Bernoulli(fields, table(allow("probabilities").get("probabilities"), 1));
+            default ->
+                new Multinomial(
+                        fields, distributions(allow("probabilities").get("probabilities"), fields.size(), "field"));
         };
     }
 
     private Node allow(String... keys) {
-        return node.only(Stream.concat(Stream.of("type", "fields"), Stream.of(keys)).toArray(String[]::new));
+        return node.only(
+                Stream.concat(Stream.of("type", "fields"), Stream.of(keys)).toArray(String[]::new));
     }
 
     private double[][] table(Node table, double most) {
@@ -87,7 +95,8 @@ final class FeatureFormat {
             throw node.get("fields").fault("a categorical feature reads one field; give each its own feature");
         }
         Symbols symbols = new Symbols(node.get("symbols").names(MOST_SYMBOLS));
-        return new Categorical(fields.get(0), symbols, distributions(node.get("probabilities"), symbols.size(), "symbol"));
+        return new Categorical(
+                fields.get(0), symbols, distributions(node.get("probabilities"), symbols.size(), "symbol"));
     }
 
     private Feature mixture() {
@@ -96,29 +105,47 @@ final class FeatureFormat {
         if (count > MOST_COMPONENTS) {
             throw weights.fault("has " + count + " components; the limit is " + MOST_COMPONENTS);
         }
-        return new Mixture(distributions(weights, count, "component"),
-                IntStream.range(0, count).mapToObj(k -> gaussian(node, state -> state.items(count, "component").get(k))).toList());
+        return new Mixture(
+                distributions(weights, count, "component"),
+                IntStream.range(0, count)
+                        .mapToObj(k -> gaussian(
+                                node, state -> state.items(count, "component").get(k)))
+                        .toList());
     }
 
     /** Reads a Gaussian from what {@code pick} finds in each state's entry. */
     private Gaussian gaussian(Node feature, UnaryOperator<Node> pick) {
         int size = fields.size();
-        double[][] means = feature.get("means").rows(states, "state", row -> pick.apply(row).numbers(size, "field", -Limits.NUMBER, Limits.NUMBER));
+        double[][] means = feature.get("means")
+                .rows(states, "state", row -> pick.apply(row).numbers(size, "field", -Limits.NUMBER, Limits.NUMBER));
         if (feature.find("variances").isPresent() == feature.find("covariances").isPresent()) {
             throw feature.fault("give either variances or covariances");
         }
         if (feature.find("variances").isPresent()) {
-            return new DiagonalGaussian(fields, means, feature.get("variances").rows(states, "state",
-                    row -> pick.apply(row).numbers(size, "field", Limits.LEAST_VARIANCE, 1e130)));
+            return new DiagonalGaussian(
+                    fields,
+                    means,
+                    feature.get("variances")
+                            .rows(
+                                    states,
+                                    "state",
+                                    row -> pick.apply(row).numbers(size, "field", Limits.LEAST_VARIANCE, 1e130)));
         }
         if (size > MOST_CORRELATED) {
             throw feature.fault("covariances of " + size + " fields are past the limit of " + MOST_CORRELATED);
         }
-        return new FullGaussian(fields, means, feature.get("covariances").items(states, "state").stream().map(pick).map(this::covariance).toArray(double[][][]::new));
+        return new FullGaussian(
+                fields,
+                means,
+                feature.get("covariances").items(states, "state").stream()
+                        .map(pick)
+                        .map(this::covariance)
+                        .toArray(double[][][]::new));
     }
 
     private double[][] covariance(Node entry) {
-        double[][] matrix = entry.rows(fields.size(), "field", row -> row.numbers(fields.size(), "field", -1e130, 1e130));
+        double[][] matrix =
+                entry.rows(fields.size(), "field", row -> row.numbers(fields.size(), "field", -1e130, 1e130));
         for (int r = 0; r < matrix.length; r++) {
             for (int c = 0; c < r; c++) {
                 if (Math.abs(matrix[r][c] - matrix[c][r]) > 1e-6 * Math.sqrt(Math.abs(matrix[r][r] * matrix[c][c]))) {
@@ -135,19 +162,25 @@ final class FeatureFormat {
     }
 
     static Document write(Feature feature) {
-        String type = feature instanceof Gaussian ? "gaussian" : Text.fold(feature.getClass().getSimpleName());
+        String type = feature instanceof Gaussian
+                ? "gaussian"
+                : Text.fold(feature.getClass().getSimpleName());
         Document document = new Document().with("type", type).with("fields", Field.names(feature.fields()));
         if (feature instanceof Categorical categorical) {
-            return document.with("symbols", categorical.symbols().names()).with("probabilities", categorical.probabilities());
+            return document.with("symbols", categorical.symbols().names())
+                    .with("probabilities", categorical.probabilities());
         } else if (feature instanceof Gaussian gaussian) {
             return document.with("means", gaussian.means()).with(spreadKey(gaussian), spread(gaussian));
         } else if (feature instanceof Mixture mixture) {
-            return document.with("weights", mixture.weights()).with("means", byState(mixture, Gaussian::means))
+            return document.with("weights", mixture.weights())
+                    .with("means", byState(mixture, Gaussian::means))
                     .with(spreadKey(mixture.components().get(0)), byState(mixture, FeatureFormat::spread));
         } else if (feature instanceof Poisson poisson) {
             return document.with("rates", poisson.rates());
         }
-        return document.with("probabilities", feature instanceof Bernoulli flags ? flags.probabilities() : ((Multinomial) feature).probabilities());
+        return document.with(
+                "probabilities",
+                feature instanceof Bernoulli flags ? flags.probabilities() : ((Multinomial) feature).probabilities());
     }
 
     private static String spreadKey(Gaussian gaussian) {
@@ -160,6 +193,9 @@ final class FeatureFormat {
 
     private static List<List<Object>> byState(Mixture mixture, Function<Gaussian, Object[]> table) {
         return IntStream.range(0, mixture.weights().length)
-                .mapToObj(state -> mixture.components().stream().map(component -> table.apply(component)[state]).toList()).toList();
+                .mapToObj(state -> mixture.components().stream()
+                        .map(component -> table.apply(component)[state])
+                        .toList())
+                .toList();
     }
 }

@@ -12,11 +12,27 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     public static final String KIND = "hmm";
 
     static HmmDefinition read(Node root) {
-        root.only("name", "kind", "states", "start", "transitions", "features", "publish", "top", "confidence", "maxLag",
-                "grace", "idleTimeout", "maxFuture", "forecast", "learn");
+        root.only(
+                "name",
+                "kind",
+                "states",
+                "start",
+                "transitions",
+                "features",
+                "publish",
+                "top",
+                "confidence",
+                "maxLag",
+                "grace",
+                "idleTimeout",
+                "maxFuture",
+                "forecast",
+                "learn");
         List<String> states = root.get("states").names(Limits.STATES);
         int size = states.size();
-        Hmm hmm = new Hmm(states, root.get("start").distribution(size, "state"),
+        Hmm hmm = new Hmm(
+                states,
+                root.get("start").distribution(size, "state"),
                 root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
                 FeatureFormat.readAll(root.get("features"), size));
         return new HmmDefinition(hmm, HmmSettings.read(root));
@@ -38,8 +54,13 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     }
 
     private Document parameters() {
-        return new Document().with("states", hmm.states()).with("start", hmm.start()).with("transitions", hmm.transitions())
-                .with("features", hmm.features().stream().map(FeatureFormat::write).toList());
+        return new Document()
+                .with("states", hmm.states())
+                .with("start", hmm.start())
+                .with("transitions", hmm.transitions())
+                .with(
+                        "features",
+                        hmm.features().stream().map(FeatureFormat::write).toList());
     }
 
     @Override
@@ -50,7 +71,9 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     /** New parameters are meant to be used, so only a version with the same ones carries on learning. */
     @Override
     public @Nullable Learns learns() {
-        return settings.learn() == null ? null
-                : (base, lineage) -> base instanceof HmmDefinition other && other.parameters().hash().equals(parameters().hash());
+        return settings.learn() == null
+                ? null
+                : (base, lineage) -> base instanceof HmmDefinition other
+                        && other.parameters().hash().equals(parameters().hash());
     }
 }

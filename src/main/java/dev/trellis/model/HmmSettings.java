@@ -15,13 +15,29 @@ import org.jspecify.annotations.Nullable;
  *
  * @param forecast how many steps ahead each belief looks, or 0
  */
-public record HmmSettings(Set<String> publish, int top, double confidence, long maxLag, Duration grace,
-        @Nullable Duration idleTimeout, Duration maxFuture, int forecast, @Nullable Schedule learn) {
+public record HmmSettings(
+        Set<String> publish,
+        int top,
+        double confidence,
+        long maxLag,
+        Duration grace,
+        @Nullable Duration idleTimeout,
+        Duration maxFuture,
+        int forecast,
+        @Nullable Schedule learn) {
     public static final String BELIEFS = "beliefs";
     public static final String CHANGES = "changes";
     public static final String DECODED = "decoded";
-    public static final HmmSettings DEFAULTS = new HmmSettings(Set.of(BELIEFS, CHANGES, DECODED), 8, 0.9, Decoder.NO_MAX_LAG,
-            Duration.ZERO, null, Duration.ofHours(1), 0, null);
+    public static final HmmSettings DEFAULTS = new HmmSettings(
+            Set.of(BELIEFS, CHANGES, DECODED),
+            8,
+            0.9,
+            Decoder.NO_MAX_LAG,
+            Duration.ZERO,
+            null,
+            Duration.ofHours(1),
+            0,
+            null);
 
     private static final int MOST_SHOWN = 256;
     private static final int LONGEST_FORECAST = 1000;
@@ -29,19 +45,25 @@ public record HmmSettings(Set<String> publish, int top, double confidence, long 
     static HmmSettings read(Node root) {
         return new HmmSettings(
                 root.find("publish").map(HmmSettings::outputs).orElse(DEFAULTS.publish),
-                root.find("top").map(node -> (int) Math.min(MOST_SHOWN, node.whole(0, Limits.STATES))).orElse(DEFAULTS.top),
+                root.find("top")
+                        .map(node -> (int) Math.min(MOST_SHOWN, node.whole(0, Limits.STATES)))
+                        .orElse(DEFAULTS.top),
                 root.find("confidence").map(node -> node.number(0, 1)).orElse(DEFAULTS.confidence),
-                root.find("maxLag").map(node -> node.whole(0, Integer.MAX_VALUE)).orElse(DEFAULTS.maxLag),
+                root.find("maxLag")
+                        .map(node -> node.whole(0, Integer.MAX_VALUE))
+                        .orElse(DEFAULTS.maxLag),
                 root.find("grace").map(Node::duration).orElse(DEFAULTS.grace),
                 root.find("idleTimeout").map(Node::period).orElse(null),
                 root.find("maxFuture").map(Node::duration).orElse(DEFAULTS.maxFuture),
-                root.find("forecast").map(node -> (int) node.whole(0, LONGEST_FORECAST)).orElse(0),
+                root.find("forecast")
+                        .map(node -> (int) node.whole(0, LONGEST_FORECAST))
+                        .orElse(0),
                 root.find("learn").map(HmmSettings::schedule).orElse(null));
     }
 
     private static Set<String> outputs(Node node) {
-        return (node.isList() ? node.items() : List.of(node)).stream().map(item -> item.oneOf(BELIEFS, CHANGES, DECODED))
-                .collect(Collectors.toUnmodifiableSet());
+        return (node.isList() ? node.items() : List.of(node))
+                .stream().map(item -> item.oneOf(BELIEFS, CHANGES, DECODED)).collect(Collectors.toUnmodifiableSet());
     }
 
     private static @Nullable Schedule schedule(Node node) {
@@ -52,9 +74,12 @@ public record HmmSettings(Set<String> publish, int top, double confidence, long 
         if (node.find("step").isPresent() && node.find("decay").isPresent()) {
             throw node.fault("give step for a fixed step or decay for a shrinking one, not both");
         }
-        return new Schedule(node.find("step").map(step -> step.number(1e-6, 0.9)).orElse(0.0),
+        return new Schedule(
+                node.find("step").map(step -> step.number(1e-6, 0.9)).orElse(0.0),
                 node.find("decay").map(decay -> decay.number(0.5, 1)).orElse(Schedule.DEFAULT.decay()),
-                node.find("batch").map(batch -> (int) batch.whole(1, 10_000_000)).orElse(Schedule.DEFAULT.batch()));
+                node.find("batch")
+                        .map(batch -> (int) batch.whole(1, 10_000_000))
+                        .orElse(Schedule.DEFAULT.batch()));
     }
 
     /** For a run over a file: one belief and one decoded state for each row, from the model as it is written. */
@@ -72,7 +97,14 @@ public record HmmSettings(Set<String> publish, int top, double confidence, long 
                 .with("idleTimeout", Durations.format(idleTimeout))
                 .unless("1h", "maxFuture", Durations.format(maxFuture))
                 .unless(0, "forecast", forecast)
-                .with("learn", learn == null ? null : new Document()
-                        .with(learn.fixed() ? "step" : "decay", learn.fixed() ? learn.step() : learn.decay()).with("batch", learn.batch()));
+                .with(
+                        "learn",
+                        learn == null
+                                ? null
+                                : new Document()
+                                        .with(
+                                                learn.fixed() ? "step" : "decay",
+                                                learn.fixed() ? learn.step() : learn.decay())
+                                        .with("batch", learn.batch()));
     }
 }

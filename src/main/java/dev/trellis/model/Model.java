@@ -19,7 +19,8 @@ public record Model(String name, String version, Definition definition) {
 
     /** A valid name made from a file's. */
     public static String nameAfter(Path file) {
-        String stem = String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "-");
+        String stem =
+                String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "-");
         return NAME.matcher(stem).matches() ? stem : "model";
     }
 
@@ -38,7 +39,8 @@ public record Model(String name, String version, Definition definition) {
      */
     public <D extends Definition> D as(Class<D> type, String kind) {
         if (!type.isInstance(definition)) {
-            throw new UserError("the model " + name + " is of kind " + definition.kind() + ", but this needs kind " + kind);
+            throw new UserError(
+                    "the model " + name + " is of kind " + definition.kind() + ", but this needs kind " + kind);
         }
         return type.cast(definition);
     }

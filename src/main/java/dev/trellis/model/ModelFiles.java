@@ -1,5 +1,8 @@
 package dev.trellis.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
@@ -14,13 +17,11 @@ import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
 public final class ModelFiles {
-    private static final Map<String, Function<Node, Definition>> KINDS = new TreeMap<>(Map.of(
-            HmmDefinition.KIND, HmmDefinition::read));
+    private static final Map<String, Function<Node, Definition>> KINDS =
+            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read));
 
     private ModelFiles() {}
 
@@ -32,7 +33,8 @@ public final class ModelFiles {
     public static Model read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             if (Files.size(file) > Limits.MODEL_BYTES) {
-                throw new UserError(file + ": larger than the limit of " + (Limits.MODEL_BYTES >> 20) + " MiB for a model");
+                throw new UserError(
+                        file + ": larger than the limit of " + (Limits.MODEL_BYTES >> 20) + " MiB for a model");
             }
             return read(in, file.toString());
         } catch (IOException e) {
@@ -62,7 +64,9 @@ public final class ModelFiles {
 
     /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all. */
     public static void write(Model model, Path file) {
-        byte[] bytes = Text.fold(file.toString()).endsWith(".json") ? model.document().toJson(true) : model.document().toYaml();
+        byte[] bytes = Text.fold(file.toString()).endsWith(".json")
+                ? model.document().toJson(true)
+                : model.document().toYaml();
         Path draft = file.resolveSibling("." + file.getFileName() + ".part");
         try {
             if (Files.exists(file) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {

@@ -28,10 +28,17 @@ public final class Node {
     private final Object place;
 
     // One of these is set, or none for null. A table's row is kept as bare numbers, to spare memory.
-    @Nullable String text;
-    @Nullable List<Node> items;
-    @Nullable Map<String, Node> entries;
-    @Nullable DoubleArrayList numbers;
+    @Nullable
+    String text;
+
+    @Nullable
+    List<Node> items;
+
+    @Nullable
+    Map<String, Node> entries;
+
+    @Nullable
+    DoubleArrayList numbers;
 
     /** Whether the text is a spelling of null. */
     boolean nothing;
@@ -65,7 +72,9 @@ public final class Node {
             return "";
         }
         String above = parent.path();
-        return place instanceof String key ? (above.isEmpty() ? "" : above + ".") + Text.excerpt(key, 60) : above + "[" + place + "]";
+        return place instanceof String key
+                ? (above.isEmpty() ? "" : above + ".") + Text.excerpt(key, 60)
+                : above + "[" + place + "]";
     }
 
     public boolean isMap() {
@@ -105,7 +114,9 @@ public final class Node {
     public List<Node> items() {
         if (numbers != null) {
             DoubleArrayList row = numbers;
-            return IntStream.range(0, row.size()).mapToObj(i -> numberAt(i, row.getDouble(i))).toList();
+            return IntStream.range(0, row.size())
+                    .mapToObj(i -> numberAt(i, row.getDouble(i)))
+                    .toList();
         }
         if (items == null) {
             throw fault("expected a list, but found " + shape());
@@ -127,7 +138,8 @@ public final class Node {
 
     private void requireCount(int found, int count, String each) {
         if (found != count) {
-            throw fault("has " + found + (found == 1 ? " entry" : " entries") + ", but needs " + count + ", one for each " + each);
+            throw fault("has " + found + (found == 1 ? " entry" : " entries") + ", but needs " + count
+                    + ", one for each " + each);
         }
     }
 
@@ -181,7 +193,8 @@ public final class Node {
             throw fault(Text.quote(text()) + " is not a number");
         }
         if (value < least || value > most) {
-            throw fault(Text.of(value) + " is out of range; it must be " + (value < least ? "at least " + Text.of(least) : "at most " + Text.of(most)));
+            throw fault(Text.of(value) + " is out of range; it must be "
+                    + (value < least ? "at least " + Text.of(least) : "at most " + Text.of(most)));
         }
         return value + 0;
     }
@@ -200,7 +213,9 @@ public final class Node {
             requireCount(numbers.size(), count, each);
             return numbers.toDoubleArray();
         }
-        return items(count, each).stream().mapToDouble(item -> item.number(least, most)).toArray();
+        return items(count, each).stream()
+                .mapToDouble(item -> item.number(least, most))
+                .toArray();
     }
 
     /** Probabilities that sum to 1 within rounding, renormalised. */
@@ -218,7 +233,8 @@ public final class Node {
     }
 
     public Duration duration() {
-        return Durations.parse(text()).orElseThrow(() -> fault(Text.quote(text()) + " is not a duration such as 500ms, 30s, 5m, 2h or 7d"));
+        return Durations.parse(text())
+                .orElseThrow(() -> fault(Text.quote(text()) + " is not a duration such as 500ms, 30s, 5m, 2h or 7d"));
     }
 
     /** A duration above zero. */
@@ -230,6 +246,8 @@ public final class Node {
     }
 
     private String shape() {
-        return isMap() ? "keys with values" : isList() ? "a list" : text == null || text.isEmpty() ? "nothing" : Text.quote(text);
+        return isMap()
+                ? "keys with values"
+                : isList() ? "a list" : text == null || text.isEmpty() ? "nothing" : Text.quote(text);
     }
 }

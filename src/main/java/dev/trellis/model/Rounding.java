@@ -29,12 +29,20 @@ final class Rounding {
     }
 
     static String complaint(double[] row) {
-        return "the probabilities sum to " + BigDecimal.valueOf(Probabilities.sum(row)).round(new MathContext(6)).stripTrailingZeros().toPlainString() + ", not 1";
+        return "the probabilities sum to "
+                + BigDecimal.valueOf(Probabilities.sum(row))
+                        .round(new MathContext(6))
+                        .stripTrailingZeros()
+                        .toPlainString()
+                + ", not 1";
     }
 
     /** Half a unit in the last decimal place that the row uses, for each of its entries. */
     private static double slack(double[] row) {
-        int decimals = Arrays.stream(row).mapToInt(p -> BigDecimal.valueOf(p).stripTrailingZeros().scale()).max().orElse(0);
+        int decimals = Arrays.stream(row)
+                .mapToInt(p -> BigDecimal.valueOf(p).stripTrailingZeros().scale())
+                .max()
+                .orElse(0);
         return row.length * 0.5 * Math.pow(10, -decimals);
     }
 }

@@ -17,10 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
-import org.snakeyaml.engine.v2.api.Dump;
-import org.snakeyaml.engine.v2.api.DumpSettings;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -35,8 +31,13 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 final class Trees {
     private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
     private static final JsonFactory JSON = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA, JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder().maxDocumentLength(Limits.MODEL_BYTES).build())
+            .enable(
+                    JsonReadFeature.ALLOW_JAVA_COMMENTS,
+                    JsonReadFeature.ALLOW_TRAILING_COMMA,
+                    JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxDocumentLength(Limits.MODEL_BYTES)
+                    .build())
             .build();
 
     private Trees() {}
@@ -58,7 +59,8 @@ final class Trees {
                 }
             }
         } catch (JsonProcessingException e) {
-            String place = e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
+            String place =
+                    e.getLocation() == null ? "" : ", line " + e.getLocation().getLineNr();
             throw new UserError(file + place + ": not valid JSON: " + Text.complaint(e), e);
         }
         return tree.root();
@@ -67,7 +69,8 @@ final class Trees {
     private static Node yaml(InputStream in, String file) {
         TreeBuilder tree = new TreeBuilder(file);
         Map<String, Node> anchors = new HashMap<>();
-        LoadSettings settings = LoadSettings.builder().setCodePointLimit(Limits.MODEL_BYTES).build();
+        LoadSettings settings =
+                LoadSettings.builder().setCodePointLimit(Limits.MODEL_BYTES).build();
         try {
             for (Event event : new Parse(settings).parseInputStream(in)) {
                 Node node = add(event, tree, anchors);
@@ -79,7 +82,9 @@ final class Trees {
             // Not the library's own message: it quotes the line, which may hold a password.
             throw new UserError(file + ", line " + line(e.getProblemMark()) + ": not valid YAML: " + e.getProblem(), e);
         } catch (YamlEngineException e) {
-            String cause = e.getCause() instanceof CharacterCodingException ? "the text is not UTF-8; save it as UTF-8" : "not valid YAML: " + e.getMessage();
+            String cause = e.getCause() instanceof CharacterCodingException
+                    ? "the text is not UTF-8; save it as UTF-8"
+                    : "not valid YAML: " + e.getMessage();
             throw new UserError(file + ": " + cause, e);
         }
         return tree.root();
@@ -97,7 +102,9 @@ final class Trees {
         if (event instanceof AliasEvent alias) {
             Node target = anchors.get(alias.getAlias().getValue());
             if (target == null) {
-                throw tree.detached("", true, line).fault("a value that begins with * is an alias, and this one has no anchor; put text in quotes");
+                throw tree.detached("", true, line)
+                        .fault(
+                                "a value that begins with * is an alias, and this one has no anchor; put text in quotes");
             }
             tree.alias(target, line);
         } else if (event.getEventId() == Event.ID.MappingEnd || event.getEventId() == Event.ID.SequenceEnd) {

@@ -1,0 +1,95 @@
+package dev.trellis.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.trellis.event.UserError;
+import dev.trellis.model.Model;
+import dev.trellis.model.ModelFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.io.file.PathUtils;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code trellis demo}. */
+@Command(
+        description =
+                "Sends the Nile's yearly flow through an embedded broker and the service, and prints what was decoded.",
+        footer = "%nExample:%n  trellis demo --stay")
+final class DemoCommand implements Action {
+    @Option(names = "--stay", description = "Go on with a simulated fleet of machines, and the dashboard.")
+    boolean stay;
+
+    @Option(names = "--port", paramLabel = "PORT", description = "With --stay, the dashboard's port. Default: 8080.")
+    int port = 8080;
+
+    @Option(names = "--kafka-port", paramLabel = "PORT", description = "With --stay, the broker's port. Default: 9092.")
+    int kafkaPort = 9092;
+
+    /** Opens one of the example files, which the jar carries. */
+    static InputStream example(String name) {
+        return requireNonNull(DemoCommand.class.getResourceAsStream("/dev/trellis/examples/" + name));
+    }
+
+    static Model model(String name) {
+        try (InputStream in = example(name)) {
+            return ModelFiles.read(in, name);
+        } catch (IOException e) {
+            throw UserError.of(name, e);
+        }
+    }
+
+    @Override
+    public int run(Terminal terminal) throws InterruptedException {
+        Path folder = scratchFolder();
+        Model nile = model("nile.yaml");
+        try (Instance instance = Instance.start(flags(folder), List.of(nile), terminal)) {
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(
+                            () -> {
+                                instance.close();
+                                delete(folder);
+                            },
+                            "trellis-stop"));
+            new NileStory(instance.service(), nile).tell(terminal);
+            if (stay) {
+                instance.runUntilStopped();
+            }
+        } finally {
+            delete(folder);
+        }
+        return 0;
+    }
+
+    /** The demo reads no configuration, so that it can never write to a cluster of the user's. */
+    private ServeCommand flags(Path folder) {
+        ServeCommand flags = new ServeCommand();
+        flags.kafka = KafkaOptions.unconfigured();
+        flags.data = folder;
+        flags.port = stay ? port : 0;
+        flags.kafkaPort = stay ? kafkaPort : 0;
+        flags.partitions = stay ? null : 1;
+        return flags;
+    }
+
+    private static Path scratchFolder() {
+        try {
+            return Files.createTempDirectory("trellis-demo");
+        } catch (IOException e) {
+            throw UserError.of("the temporary folder", e);
+        }
+    }
+
+    private static synchronized void delete(Path folder) {
+        try {
+            if (Files.exists(folder)) {
+                PathUtils.deleteDirectory(folder);
+            }
+        } catch (IOException e) {
+            throw UserError.of(folder, e);
+        }
+    }
+}

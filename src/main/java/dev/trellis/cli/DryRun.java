@@ -1,0 +1,126 @@
+package dev.trellis.cli;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Reason;
+import dev.trellis.event.Result;
+import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
+import dev.trellis.files.LocalRun;
+import dev.trellis.model.Model;
+import dev.trellis.streams.Cluster;
+import dev.trellis.streams.ModelStore;
+import dev.trellis.streams.TopicReader;
+import dev.trellis.wire.Json;
+import dev.trellis.wire.Place;
+import dev.trellis.wire.Source;
+import dev.trellis.wire.SourceReader;
+import java.io.PrintWriter;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** Shows how the latest records of each source map to events, or why they do not. It writes nothing to Kafka. */
+final class DryRun {
+    private static final int SAMPLED_OFFSETS = 20;
+    private static final int SHOWN = 10;
+
+    private final Cluster cluster;
+    private final List<Model> given;
+    private final PrintWriter out;
+    private boolean faulty;
+
+    DryRun(Cluster cluster, List<Model> given, PrintWriter out) {
+        this.cluster = cluster;
+        this.given = given;
+        this.out = out;
+    }
+
+    /** Returns the exit status: 1 if a record would be rejected. */
+    int run(List<Source> sources) {
+        if (sources.isEmpty()) {
+            throw new UserError("--dry-run shows how sources map, but the configuration file lists none");
+        }
+        for (Source source : sources) {
+            List<Model> models = source.models().stream().map(this::model).toList();
+            List<Place.Envelope> records = sample(source);
+            out.println(source.topic() + ": "
+                    + (records.isEmpty() ? "no records yet" : "the latest " + records.size() + " records"));
+            SourceReader reader = new SourceReader(source, cluster.registry());
+            records.forEach(record -> show(reader, record, models));
+        }
+        return faulty ? 1 : 0;
+    }
+
+    private Model model(String name) {
+        return given.stream()
+                .filter(model -> model.name().equals(name))
+                .findFirst()
+                .orElseGet(() -> {
+                    try (ModelStore store = ModelStore.open(cluster)) {
+                        return store.get(name);
+                    }
+                });
+    }
+
+    private List<Place.Envelope> sample(Source source) {
+        List<Place.Envelope> records = new ArrayList<>();
+        try (TopicReader topic = new TopicReader(cluster, source.topic())) {
+            topic.fromLast(SAMPLED_OFFSETS).readToEnd(record -> records.add(TopicReader.envelope(record)));
+        }
+        records.sort(Comparator.comparingLong(record -> record.origin().timestamp()));
+        return records.subList(Math.max(0, records.size() - SHOWN), records.size());
+    }
+
+    private void show(SourceReader reader, Place.Envelope record, List<Model> models) {
+        String place = "  partition " + record.origin().partition() + ", offset "
+                + record.origin().offset();
+        try {
+            SourceReader.Match match = reader.match(record);
+            if (match == null) {
+                out.println(place + ": left out by where");
+                return;
+            }
+            models.forEach(model -> out.println(place + " -> " + model.name() + ": " + outcome(reader, match, model)));
+        } catch (BadEvent bad) {
+            out.println(place + ": " + rejected(bad.reason(), bad.getMessage()));
+        }
+    }
+
+    /** Runs the event through the model's own handler, so that it meets every rule that the service has. */
+    private String outcome(SourceReader reader, SourceReader.Match match, Model model) {
+        List<Result> results = new ArrayList<>();
+        try (LocalRun run = new LocalRun(model, reader.source().topic(), results::add)) {
+            Event event = reader.event(match, model.definition().fields());
+            run.observe(match.key(), event, 0);
+            ObjectNode shown = Json.mapper().createObjectNode().put("key", match.key());
+            Optional.of(event)
+                    .filter(Event::timed)
+                    .ifPresent(timed ->
+                            shown.put("time", Instant.ofEpochMilli(timed.time()).toString()));
+            Optional.ofNullable(event.id()).ifPresent(id -> shown.put("id", id));
+            Optional.ofNullable(event.label()).ifPresent(label -> shown.put("label", label));
+            ObjectNode values = shown.putObject("values");
+            model.definition()
+                    .fields()
+                    .forEach(
+                            field -> values.putPOJO(field.name(), event.values().get(field.name())));
+            return results.stream()
+                    .filter(Result.Rejection.class::isInstance)
+                    .map(Result.Rejection.class::cast)
+                    .findFirst()
+                    .map(rejection -> rejected(rejection.reason(), rejection.message()))
+                    .orElse(Text.excerpt(shown.toString(), 1000));
+        } catch (BadEvent bad) {
+            return rejected(bad.reason(), bad.getMessage());
+        }
+    }
+
+    private String rejected(Reason reason, String message) {
+        faulty = true;
+        return "would be rejected (" + reason.word() + "): " + message;
+    }
+}

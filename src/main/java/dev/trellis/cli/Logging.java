@@ -1,0 +1,60 @@
+package dev.trellis.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.ThrowableProxyUtil;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs to standard error. It is set up in code, which starts faster than XML and leaves the library's users alone. */
+final class Logging {
+    /** These tell of normal events as warnings and errors, or say again what Trellis reports in one line. */
+    private static final List<String> CHATTY = List.of(
+            "org.apache.kafka.clients.NetworkClient",
+            "org.apache.kafka.clients.admin",
+            "org.apache.kafka.clients.ClientUtils",
+            "org.apache.kafka.common.network",
+            "org.apache.kafka.streams.KafkaStreams",
+            "org.apache.kafka.clients.consumer.internals.OffsetFetcherUtils");
+
+    private Logging() {}
+
+    static void configure() {
+        LoggerContext context = (LoggerContext) LoggerFactory.getILoggerFactory();
+        if (System.getProperty("logback.configurationFile") != null) {
+            return;
+        }
+        context.reset();
+        Line layout = new Line();
+        layout.start();
+        ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+        console.setContext(context);
+        console.setTarget("System.err");
+        console.setLayout(layout);
+        console.start();
+        String kafka = System.getenv("TRELLIS_KAFKA_LOG");
+        context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+        context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.toLevel(kafka, Level.ERROR));
+        context.getLogger("dev.trellis").setLevel(Level.INFO);
+        CHATTY.forEach(name -> context.getLogger(name).setLevel(kafka == null ? Level.OFF : null));
+    }
+
+    private static final class Line extends LayoutBase<ILoggingEvent> {
+        @Override
+        public String doLayout(ILoggingEvent event) {
+            boolean own = event.getLoggerName().startsWith("dev.trellis");
+            String cause = event.getThrowableProxy() == null
+                    ? ""
+                    : own || System.getenv("TRELLIS_KAFKA_LOG") != null
+                            ? "\n" + ThrowableProxyUtil.asString(event.getThrowableProxy())
+                            : " (" + event.getThrowableProxy().getMessage() + ")";
+            return event.getInstant().truncatedTo(ChronoUnit.MILLIS) + " " + event.getLevel() + " "
+                    + (own ? "" : event.getLoggerName() + ": ") + event.getFormattedMessage() + cause + "\n";
+        }
+    }
+}

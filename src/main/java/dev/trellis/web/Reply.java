@@ -1,0 +1,57 @@
+package dev.trellis.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.sun.net.httpserver.HttpExchange;
+import dev.trellis.wire.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+
+/** An HTTP response. */
+record Reply(int status, String type, byte[] body) {
+    static final String JSON = "application/json";
+
+    static Reply text(int status, String text) {
+        return new Reply(status, "text/plain; charset=utf-8", (text + "\n").getBytes(UTF_8));
+    }
+
+    static Reply json(Object value) {
+        return json(200, value);
+    }
+
+    static Reply error(int status, String message) {
+        return json(status, Map.of("error", message));
+    }
+
+    private static Reply json(int status, Object value) {
+        try {
+            return new Reply(status, JSON, Json.mapper().writeValueAsBytes(value));
+        } catch (JsonProcessingException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    void send(HttpExchange exchange) throws IOException {
+        com.sun.net.httpserver.Headers headers = exchange.getResponseHeaders();
+        headers.set("Content-Type", type);
+        headers.set("Cache-Control", "no-store");
+        headers.set("X-Content-Type-Options", "nosniff");
+        headers.set("Referrer-Policy", "no-referrer");
+        headers.set(
+                "Content-Security-Policy",
+                "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+        if (status == 401) {
+            // A browser then asks for the token itself, and keeps it out of addresses and scripts.
+            headers.set(
+                    "WWW-Authenticate",
+                    "Basic realm=\"Trellis: any user name, and the token as the password\", charset=\"UTF-8\"");
+        }
+        boolean head = exchange.getRequestMethod().equals("HEAD");
+        exchange.sendResponseHeaders(status, head ? -1 : body.length);
+        if (!head) {
+            exchange.getResponseBody().write(body);
+        }
+    }
+}
