@@ -81,6 +81,14 @@ final class FileFlags {
     @Option(names = "--sort", description = "Put the rows in order of time first, in memory.")
     boolean sort;
 
+    /** Lets the next file lack the column that --label-column names, as one that follows a training file may. */
+    FileFlags withOptionalLabel(boolean optional) {
+        if (optional) {
+            missing.add("label");
+        }
+        return this;
+    }
+
     private FileOptions options() {
         Map<String, String> headers = new HashMap<>(columns);
         Optional.ofNullable(key).ifPresent(header -> headers.put("key", header));

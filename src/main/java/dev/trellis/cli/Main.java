@@ -42,6 +42,7 @@ public final class Main {
         commands.put("tail", () -> new TailCommand());
         commands.put("model", () -> new ModelCommand());
         commands.put("decode", () -> new DecodeCommand());
+        commands.put("classify", () -> new ClassifyCommand());
         return commands;
     }
 

@@ -25,29 +25,35 @@ public final class Board {
     }
 
     private final Map<Place, byte[]> shards = new HashMap<>();
-    private @Nullable Pool pool;
+    private final Map<String, Pool> pools = new HashMap<>();
+    private volatile long changes;
 
     /** Takes a published shard, or null for one that was removed. Bytes that Trellis did not write are passed over. */
     public synchronized void post(int partition, long shard, byte @Nullable [] bytes) {
-        ByteBuffer payload = Stored.open(bytes);
-        if (bytes != null && payload == null) {
+        if (bytes != null && Stored.open(bytes) == null) {
             return;
         }
         Place place = new Place(partition, shard);
         byte[] before = bytes == null ? shards.remove(place) : shards.put(place, bytes);
-        if (pool != null) {
-            pool.replace(place, Stored.open(before), payload);
-        }
+        pools.values().forEach(pool -> pool.replace(place, Stored.open(before), Stored.open(bytes)));
+        changes = changes + 1;
+    }
+
+    /** A number that is another after every post. */
+    long changes() {
+        return changes;
     }
 
     synchronized void forEach(BiConsumer<Place, ByteBuffer> action) {
         shards.forEach((place, bytes) -> action.accept(place, requireNonNull(Stored.open(bytes))));
     }
 
-    synchronized <P extends Pool> P pool(Class<P> type, Supplier<P> create) {
-        if (pool == null) {
-            pool = create.get();
-        }
-        return type.cast(pool);
+    /** The pool of one version of the model. Two are in use while partitions move from one version to the next. */
+    synchronized <P extends Pool> P pool(String version, Class<P> type, Supplier<P> create) {
+        return type.cast(pools.computeIfAbsent(version, unknown -> create.get()));
+    }
+
+    synchronized void release(String version) {
+        pools.remove(version);
     }
 }

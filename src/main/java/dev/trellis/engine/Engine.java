@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import dev.trellis.event.Reason;
+import java.util.Optional;
+
 import dev.trellis.model.Model;
 import java.util.HashMap;
 import java.util.List;
@@ -53,12 +56,16 @@ public final class Engine {
         for (States.Space space : States.Space.values()) {
             List<String> names = ports.states().names(space, model, "", budget);
             for (String name : names) {
+                States.Key key = new States.Key(space, model, name);
                 if (space == States.Space.SEQUENCE) {
                     sequences.abandon(name, ports.results());
                 } else if (space == States.Space.TALLY) {
                     Ledger.withdraw(name, ports.tallies());
+                } else if (space == States.Space.KEPT_EVENT) {
+                    Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC)).ifPresent(kept -> kept.rejectEarly(key,
+                            Reason.UNKNOWN_MODEL, "the model was deleted while the label waited for its event", ports.results()));
                 }
-                ports.states().delete(new States.Key(space, model, name));
+                ports.states().delete(key);
             }
             if (names.size() == budget) {
                 return true;

@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import dev.trellis.model.ClassifierDefinition;
+
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Label;
@@ -15,6 +17,9 @@ public interface Handler {
     /** The handler for a model's kind. */
     static Handler of(Deployed deployed, Ports ports) {
         Definition definition = deployed.model().definition();
+        if (definition instanceof ClassifierDefinition classifier) {
+            return new ClassifierHandler(deployed, classifier, ports);
+        }
         return new HmmHandler(deployed, (HmmDefinition) definition, ports);
     }
 

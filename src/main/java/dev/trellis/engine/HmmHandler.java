@@ -78,8 +78,8 @@ final class HmmHandler implements Handler {
 
     @Override
     public void expire(States.Key key, long deadline, long now) {
-        Turn turn = new Turn(key);
-        if (turn.track.deadline == deadline) {
+        Turn turn = new Turn(tracks.key(key.name()));
+        if (key.space() == States.Space.SEQUENCE && turn.track.deadline == deadline) {
             turn.track.deadline = Deadlines.NEVER;
             turn.release(turn.track.held.lastWaitingSince(now - grace));
             if (idle > 0 && turn.track.clock + idle <= now) {

@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import java.util.function.BiConsumer;
+
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
 import java.nio.ByteBuffer;
@@ -21,22 +23,33 @@ final class Ledger {
     private final Ports ports;
     private final Packer page = new Packer();
     private int pages;
+    private States.Key current;
 
     Ledger(Deployed deployed, Ports ports) {
         this.ports = ports;
         model = deployed.name();
         lineage = deployed.lineage();
         prefix = lineage + "/";
+        current = pageKey(0);
     }
 
-    /** Hands over the stored shards, and then the lessons since. */
-    void restore(Consumer<ByteBuffer> shard, Consumer<ByteBuffer> lesson) {
-        for (String name : ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE)) {
-            ByteBuffer bytes = ports.states().get(new States.Key(States.Space.TALLY, model, name), States.BYTES);
-            if (bytes != null) {
-                shard.accept(bytes);
-            }
-        }
+    /** Hands over the stored shards, in order of number. */
+    void restoreShards(BiConsumer<Long, ByteBuffer> action) {
+        ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE).stream().map(name -> name.substring(prefix.length()))
+                .filter(number -> number.matches("\\d{1,18}")).map(Long::valueOf).sorted().forEach(shard -> {
+                    ByteBuffer bytes = ports.states().get(shardKey(shard), States.BYTES);
+                    if (bytes != null) {
+                        action.accept(shard, bytes);
+                    }
+                });
+    }
+
+    private States.Key shardKey(long shard) {
+        return new States.Key(States.Space.TALLY, model, prefix + shard);
+    }
+
+    /** Hands over the lessons that no shard holds yet, each for the action to read to its end. */
+    void restoreLessons(Consumer<ByteBuffer> lesson) {
         for (ByteBuffer in = read(pages); in != null; in = read(++pages)) {
             while (in.hasRemaining()) {
                 lesson.accept(in);
@@ -63,15 +76,15 @@ final class Ledger {
         }
         if (page.size() == 0 || page.size() > PAGE_BYTES) {
             page.clear();
-            pages++;
+            current = pageKey(pages++);
         }
         lesson.accept(page);
-        ports.states().put(pageKey(pages - 1), page.written(), States.BYTES);
+        ports.states().put(current, page.written(), States.BYTES);
     }
 
     /** Stores and publishes one changed shard. */
     void publish(long shard, Packer content) {
-        ports.states().put(new States.Key(States.Space.TALLY, model, prefix + shard), content.written(), States.BYTES);
+        ports.states().put(shardKey(shard), content.written(), States.BYTES);
         ports.tallies().publish(lineage, shard, Stored.seal(content));
     }
 

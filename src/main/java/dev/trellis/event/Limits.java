@@ -9,8 +9,9 @@ public final class Limits {
     public static final int FIELDS = 4096;
     public static final int STATES = 2048;
     public static final int CLASSES = 1000;
+    public static final int CLASS_LENGTH = 128;
 
-    /** The characters of a name: of a state, class, field, learned symbol or event id. */
+    /** The characters of a name: of a state, field, learned symbol or event id. */
     public static final int NAME_LENGTH = 256;
 
     /** With numbers and variances so bounded, no squared distance and no sum of them overflows. */

@@ -44,7 +44,7 @@ public final class Covariance {
     }
 
     /** The least variance of a field. One that never varies has no scale, and any floor serves alike for all states. */
-    static double floor(double spread) {
+    public static double floor(double spread) {
         return spread > 0 ? Math.max(FLOOR * spread, Limits.LEAST_VARIANCE) : 1;
     }
 

@@ -49,7 +49,7 @@ final class Spool implements AutoCloseable {
     private ByteBuffer segment() {
         if (free.isEmpty() && heapSegments < HEAP_SEGMENTS) {
             heapSegments++;
-            return ByteBuffer.allocate(SEGMENT_BYTES).order(ByteOrder.nativeOrder());
+            return ByteBuffer.allocate(SEGMENT_BYTES);
         }
         if (free.isEmpty()) {
             mapMore();
@@ -76,7 +76,7 @@ final class Spool implements AutoCloseable {
             }
             ByteBuffer mapped = file.map(FileChannel.MapMode.READ_WRITE, end, (long) MAPPED_AT_ONCE * SEGMENT_BYTES);
             for (int i = 0; i < MAPPED_AT_ONCE; i++) {
-                free.add(mapped.slice(i * SEGMENT_BYTES, SEGMENT_BYTES).order(ByteOrder.nativeOrder()));
+                free.add(mapped.slice(i * SEGMENT_BYTES, SEGMENT_BYTES));
             }
         } catch (IOException e) {
             throw UserError.of("the temporary folder " + System.getProperty("java.io.tmpdir"), e);

@@ -58,19 +58,7 @@ public final class Probabilities {
         return top + Math.log(sum);
     }
 
-    /** Turns log weights into probabilities in place. Returns false, and gives zeros, if every weight is zero. */
-    public static boolean softmax(double[] logs) {
-        double top = max(logs, logs.length);
-        if (top == NEGATIVE_INFINITY) {
-            Arrays.fill(logs, 0);
-            return false;
-        }
-        for (int i = 0; i < logs.length; i++) {
-            logs[i] = Exp.of(logs[i] - top);
-        }
-        normalise(logs);
-        return true;
-    }
+    
 
     /** Divides by the sum in place, unless it is zero, and returns the sum. */
     public static double normalise(double[] weights) {
@@ -97,6 +85,11 @@ public final class Probabilities {
             }
         }
         return last;
+    }
+
+    /** The exponential of a number up to 0; zero below -708. */
+    public static double exp(double log) {
+        return Exp.of(log);
     }
 
     /** The logarithm of the factorial of a whole number. */

@@ -21,7 +21,7 @@ import java.util.function.Function;
 /** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
 public final class ModelFiles {
     private static final Map<String, Function<Node, Definition>> KINDS =
-            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read));
+            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read, ClassifierDefinition.KIND, ClassifierDefinition::read));
 
     private ModelFiles() {}
 

@@ -1,0 +1,37 @@
+package dev.trellis.classifier;
+
+import it.unimi.dsi.fastutil.objects.Object2IntOpenHashMap;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Names, numbered in the order in which they appeared. */
+final class Dictionary {
+    private final Object2IntOpenHashMap<String> numbers = new Object2IntOpenHashMap<>();
+    private final List<String> names = new ArrayList<>();
+
+    Dictionary() {
+        numbers.defaultReturnValue(-1);
+    }
+
+    int size() {
+        return names.size();
+    }
+
+    String name(int number) {
+        return names.get(number);
+    }
+
+    /** A name's number, or -1. */
+    int find(String name) {
+        return numbers.getInt(name);
+    }
+
+    int add(String name) {
+        int number = numbers.putIfAbsent(name, names.size());
+        if (number >= 0) {
+            return number;
+        }
+        names.add(name);
+        return names.size() - 1;
+    }
+}

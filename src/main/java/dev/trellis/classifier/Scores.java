@@ -1,0 +1,64 @@
+package dev.trellis.classifier;
+
+import dev.trellis.math.Probabilities;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import static java.lang.Double.NEGATIVE_INFINITY;
+
+/** Each class's joint probability with an event, as a product times an exponential, so that most factors need no logarithm. */
+final class Scores {
+    private static final double RESCALE = 1e100;
+
+    final int classes;
+    private final double[] products;
+    private final double[] logs;
+    private List<String> ignored = List.of();
+
+    Scores(int classes) {
+        this.classes = classes;
+        products = new double[classes];
+        logs = new double[classes];
+        Arrays.fill(products, 1);
+    }
+
+    void multiply(int label, double factor) {
+        double product = products[label] * factor;
+        if (product < 1 / RESCALE || product > RESCALE) {
+            logs[label] += Math.log(products[label]) + Math.log(factor);
+            product = 1;
+        }
+        products[label] = product;
+    }
+
+    void addLog(int label, double log) {
+        logs[label] += log;
+    }
+
+    double log(int label) {
+        return logs[label] + Math.log(products[label]);
+    }
+
+    void ignore(String field) {
+        ignored = ignored.isEmpty() ? new ArrayList<>() : ignored;
+        ignored.add(field);
+    }
+
+    List<String> ignored() {
+        return ignored;
+    }
+
+    /** The classes' probabilities in a given order; all zero if no class is possible. */
+    double[] probabilities(int[] order) {
+        double[] probabilities = new double[classes];
+        double top = Probabilities.max(logs, classes);
+        for (int i = 0; i < classes && top > NEGATIVE_INFINITY; i++) {
+            double behind = logs[order[i]] - top;
+            // In halves, because the product may make up for an exponential that alone would underflow.
+            double half = behind == 0 ? 1 : Probabilities.exp(behind / 2);
+            probabilities[i] = products[order[i]] * half * half;
+        }
+        Probabilities.normalise(probabilities);
+        return probabilities;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.trellis.classifier;
+
+import java.util.BitSet;
+import java.util.List;
+
+/** Learned numbers with a row for each symbol and a column for each class. It notes which of its pages have changed. */
+abstract class Table {
+    static final List<String> COUNTS = List.of("counts");
+
+    final String title;
+    final BitSet changed = new BitSet();
+
+    Table(String title) {
+        this.title = title;
+    }
+
+    /** The names of a cell's numbers. The first is its weight. */
+    List<String> measures() {
+        return COUNTS;
+    }
+
+    /** How many rows make a page. With the most classes, one must still fit a Kafka record. */
+    int pageRows() {
+        return 32;
+    }
+
+    abstract int rows();
+
+    abstract String symbol(int row);
+
+    /** A symbol's row, which is added if it is new; -1 if this table can have no such row. */
+    abstract int rowOf(String symbol);
+
+    abstract double get(int measure, int row, int label);
+
+    /** Adds another table's cell, with its weight multiplied by a factor. */
+    abstract void merge(int row, int label, double[] cell, double factor);
+
+    abstract void scale(double factor);
+
+    final void touch(int row) {
+        changed.set(row / pageRows());
+    }
+}

@@ -1,0 +1,109 @@
+package dev.trellis.engine;
+
+import dev.trellis.classifier.Example;
+import dev.trellis.classifier.ExampleReader;
+import dev.trellis.classifier.Prediction;
+import dev.trellis.event.Arrival;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Label;
+import dev.trellis.event.Observation;
+import dev.trellis.event.Reason;
+import dev.trellis.event.Result;
+import dev.trellis.model.ClassifierDefinition;
+import dev.trellis.model.Model;
+import org.jspecify.annotations.Nullable;
+
+/** Predicts each event's class, and then learns its label if it has one. */
+final class ClassifierHandler implements Handler {
+    private final Deployed deployed;
+    private final ClassifierDefinition definition;
+    private final Ports ports;
+    private final ExampleReader reader;
+    private final SharedClassifier classifier;
+    private final Monitor monitor;
+    private final LateLabels late;
+
+    ClassifierHandler(Deployed deployed, ClassifierDefinition definition, Ports ports) {
+        this.deployed = deployed;
+        this.definition = definition;
+        this.ports = ports;
+        reader = new ExampleReader(definition.design());
+        classifier = new SharedClassifier(deployed, definition.design(), ports);
+        monitor = ports.results().monitor(deployed.name());
+        late = new LateLabels(deployed, definition, classifier, ports);
+    }
+
+    /** An event and its label must meet, under their key or else under their id. */
+    @Override
+    public @Nullable String home(@Nullable String key, @Nullable String id) {
+        return !late.isOn() ? null : key != null ? key : id;
+    }
+
+    @Override
+    public void observe(Arrival arrival, Observation observation) {
+        EachEvent.of(arrival, observation, deployed.name(), ports.results(), (event, origin) -> classify(arrival, event, observation.batch()));
+    }
+
+    private void classify(Arrival arrival, Event event, boolean inBatch) {
+        Example example = reader.read(event.values());
+        String label = event.label();
+        String kept = late.isOn() ? event.id() : null;
+        if (label != null) {
+            classifier.requireRoomFor(label);
+        }
+        if (kept != null && inBatch && arrival.key() == null) {
+            throw new BadEvent(Reason.NO_KEY, "a batch with ids needs a key, so that late labels can find its events");
+        }
+        Prediction prediction = classifier.predict(example);
+        long time = event.timeOr(arrival.origin().timestamp());
+        ports.results().publish(new Result.Classification(deployed.subject(arrival.key()), event.id(), time, prediction.predicted(),
+                prediction.probabilities(), label, prediction.ignored(), prediction.explanation()));
+        monitor.applied(prediction.ignored().size());
+        // One event dated far ahead would otherwise fade everything else to nothing.
+        long learnedAt = Math.min(event.timeOr(arrival.stamp()), arrival.stamp());
+        if (kept != null) {
+            late.keep(arrival, kept, new KeptEvent.Scored(example, learnedAt, prediction.predicted(), prediction.probabilities()), label);
+        } else if (label != null) {
+            monitor.judged(prediction.predicted(), label, prediction.probabilities().of(label));
+            classifier.learn(example, label, learnedAt);
+        }
+    }
+
+    @Override
+    public void label(Arrival arrival, Label label) {
+        if (late.isOn()) {
+            late.label(arrival, label);
+        } else {
+            Handler.super.label(arrival, label);
+        }
+    }
+
+    @Override
+    public void expire(States.Key key, long deadline, long now) {
+        if (key.space() == States.Space.KEPT_EVENT) {
+            late.expire(key, deadline);
+        }
+    }
+
+    @Override
+    public boolean unshared() {
+        return classifier.unshared();
+    }
+
+    @Override
+    public void tick() {
+        classifier.share();
+    }
+
+    @Override
+    public Model learned() {
+        String lineage = deployed.lineage().equals(deployed.model().version()) ? null : deployed.lineage();
+        return Model.of(deployed.name(), classifier.withTotal(total -> definition.knowing(total, lineage)));
+    }
+
+    @Override
+    public void close() {
+        classifier.close();
+    }
+}
