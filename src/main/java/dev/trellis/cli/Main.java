@@ -43,6 +43,8 @@ public final class Main {
         commands.put("model", () -> new ModelCommand());
         commands.put("decode", () -> new DecodeCommand());
         commands.put("classify", () -> new ClassifyCommand());
+        commands.put("train", () -> new TrainCommand());
+        commands.put("simulate", () -> new SimulateCommand());
         return commands;
     }
 

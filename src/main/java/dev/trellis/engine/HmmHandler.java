@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import dev.trellis.hmm.Hmm;
+
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
@@ -27,6 +29,8 @@ final class HmmHandler implements Handler {
     private final Ports ports;
     private final Tracks tracks;
     private final Stepper stepper;
+    private final HmmSettings settings;
+    private final @Nullable OnlineLearning learning;
     private final List<String> fields;
     private final long grace;
     private final long idle;
@@ -40,8 +44,9 @@ final class HmmHandler implements Handler {
         grace = settings.grace().toMillis();
         idle = settings.idleTimeout() == null ? 0 : settings.idleTimeout().toMillis();
         maxFuture = settings.maxFuture().toMillis();
-        stepper = new Stepper(
-                deployed.name(), settings, ports.results(), Stepper.Lessons.NONE, new Workspace(definition.hmm()));
+        this.settings = settings;
+        learning = settings.learn() == null ? null : new OnlineLearning(deployed, definition.hmm(), settings.learn(), ports);
+        stepper = new Stepper(deployed.name(), settings, ports.results(), learning == null ? Stepper.Lessons.NONE : learning, new Workspace(definition.hmm()));
         tracks = new Tracks(deployed.name(), ports.states());
         tracks.prefer(stepper.workspace());
     }
@@ -90,8 +95,28 @@ final class HmmHandler implements Handler {
     }
 
     @Override
+    public boolean unshared() {
+        return learning != null && learning.unshared();
+    }
+
+    @Override
+    public void tick() {
+        if (learning != null) {
+            learning.share();
+        }
+    }
+
+    @Override
     public Model learned() {
-        return deployed.model();
+        return learning == null ? deployed.model() : Model.of(deployed.name(), new HmmDefinition(learning.hmm(), settings));
+    }
+
+    private void takeUpLearning() {
+        Hmm latest = learning == null ? null : learning.hmm();
+        if (latest != null && !latest.equals(stepper.workspace().hmm())) {
+            stepper.use(new Workspace(latest));
+            tracks.prefer(stepper.workspace());
+        }
     }
 
     /** The work on one key for one record or deadline. */
@@ -103,6 +128,7 @@ final class HmmHandler implements Handler {
         private boolean batch;
 
         Turn(States.Key key) {
+            takeUpLearning();
             this.key = key;
             subject = deployed.subject(key.name());
             Track found = ports.states().get(key, tracks);

@@ -39,11 +39,13 @@ final class Stepper {
         Lessons NONE = new Lessons() {};
 
         /** The decoder is about to take an event, which may turn out to be impossible. */
-        default void before(Track track, Decoder decoder) {}
+        default void before(Track track, Decoder decoder) {
+            track.block = null;
+        }
 
         default void after(Track track, Row row, @Nullable String label) {}
 
-        /** The sequence ends, or is about to change its states. */
+        
         default void ending(Track track) {}
     }
 
@@ -112,6 +114,7 @@ final class Stepper {
         }
         publish(subject, track, decoder, decoder.decidedLazily(), null);
         decoder.moveTo(workspace);
+        track.block = before.equals(now) ? track.block : null;
         return true;
     }
 

@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import java.util.Collections;
+import java.util.Set;
+
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
 import dev.trellis.event.UserError;
@@ -25,6 +28,8 @@ final class Tracks implements States.Codec<Track> {
     private final Map<Long, Workspace> byLayout = new HashMap<>();
     private final Map<List<String>, Long> layouts = new IdentityHashMap<>();
 
+    private final Set<List<String>> registered = Collections.newSetFromMap(new IdentityHashMap<>());
+
     Tracks(String model, States states) {
         this.model = model;
         this.states = states;
@@ -32,8 +37,7 @@ final class Tracks implements States.Codec<Track> {
 
     /** Reads tracks with these states straight into this workspace. */
     void prefer(Workspace workspace) {
-        layouts.clear();
-        byLayout.put(hash(workspace.hmm().states()), workspace);
+        byLayout.put(layout(workspace.hmm().states()), workspace);
     }
 
     States.Key key(String name) {
@@ -50,7 +54,7 @@ final class Tracks implements States.Codec<Track> {
 
     /** Makes sure that the names of the track's states are stored. */
     void register(Track track) {
-        if (track.decoder != null && !layouts.containsKey(track.decoder.hmm().states())) {
+        if (track.decoder != null && registered.add(track.decoder.hmm().states())) {
             List<String> names = track.decoder.hmm().states();
             long layout = layout(names);
             if (states.get(namesKey(layout), States.BYTES) == null) {

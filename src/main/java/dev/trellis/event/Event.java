@@ -27,6 +27,10 @@ public record Event(
         return new Event(NO_TIME, null, null, values, fault);
     }
 
+    public Event withLabel(@Nullable String other) {
+        return new Event(time, id, other, values, fault);
+    }
+
     public boolean timed() {
         return time != NO_TIME;
     }

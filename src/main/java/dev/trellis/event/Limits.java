@@ -8,6 +8,7 @@ public final class Limits {
     public static final int NESTING = 64;
     public static final int FIELDS = 4096;
     public static final int STATES = 2048;
+    public static final int SYMBOLS = 1_000_000;
     public static final int CLASSES = 1000;
     public static final int CLASS_LENGTH = 128;
 

@@ -1,5 +1,9 @@
 package dev.trellis.hmm;
 
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+
 import dev.trellis.event.Packer;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
@@ -15,7 +19,7 @@ public final class Block {
     final @Nullable Filter before;
 
     private final int width;
-    private final DoubleArrayList rows = new DoubleArrayList();
+    private final DoubleArrayList rows;
     private final IntArrayList labels = new IntArrayList();
     private int length;
 
@@ -25,6 +29,11 @@ public final class Block {
     }
 
     Block(@Nullable Filter before, int width) {
+        this(before, width, new DoubleArrayList());
+    }
+
+    private Block(@Nullable Filter before, int width, DoubleArrayList rows) {
+        this.rows = rows;
         this.before = before;
         this.width = width;
     }
@@ -56,6 +65,38 @@ public final class Block {
 
     public int label(int index) {
         return index < labels.size() ? labels.getInt(index) : UNLABELLED;
+    }
+
+    public double value(int index, int field) {
+        return rows.getDouble(index * width + field);
+    }
+
+    public double[] row(int index) {
+        return Arrays.copyOfRange(rows(), index * width, (index + 1) * width);
+    }
+
+    /** A field's values, without the missing ones. */
+    public DoubleStream values(int field) {
+        return IntStream.range(0, length).mapToDouble(index -> value(index, field)).filter(value -> !Double.isNaN(value));
+    }
+
+    IntStream labels() {
+        return IntStream.range(0, length).map(this::label);
+    }
+
+    /** The same events, shared and not copied, with other labels. Those past the array's end have none. */
+    Block withLabels(int[] others) {
+        Block block = new Block(before, width, rows);
+        block.length = length;
+        block.labels.addElements(0, others);
+        return block;
+    }
+
+    /** A copy of some of the events. One from the middle is taken as a sequence of its own. */
+    public Block part(int from, int to) {
+        Block block = new Block(from == 0 ? before : null, width);
+        IntStream.range(from, to).forEach(index -> block.add(row(index), label(index)));
+        return block;
     }
 
     public void write(Packer out) {

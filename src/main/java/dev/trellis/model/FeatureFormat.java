@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** An HMM's features in a model file. */
 final class FeatureFormat {
-    private static final int MOST_SYMBOLS = 1_000_000;
+    
     private static final int MOST_COMPONENTS = 256;
     private static final int MOST_CORRELATED = 256;
 
@@ -94,7 +94,7 @@ final class FeatureFormat {
         if (fields.size() != 1) {
             throw node.get("fields").fault("a categorical feature reads one field; give each its own feature");
         }
-        Symbols symbols = new Symbols(node.get("symbols").names(MOST_SYMBOLS));
+        Symbols symbols = new Symbols(node.get("symbols").names(Limits.SYMBOLS));
         return new Categorical(
                 fields.get(0), symbols, distributions(node.get("probabilities"), symbols.size(), "symbol"));
     }

@@ -1,5 +1,7 @@
 package dev.trellis.model;
 
+import dev.trellis.hmm.Expectations;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.feature.Field;
@@ -10,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** A model of the kind hmm. */
 public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition {
     public static final String KIND = "hmm";
+
+    /** A partition's statistics travel in one record. */
+    private static final int MOST_LEARNED = 125_000;
 
     static HmmDefinition read(Node root) {
         root.only(
@@ -35,7 +40,12 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
                 root.get("start").distribution(size, "state"),
                 root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
                 FeatureFormat.readAll(root.get("features"), size));
-        return new HmmDefinition(hmm, HmmSettings.read(root));
+        HmmSettings settings = HmmSettings.read(root);
+        long numbers = settings.learn() == null ? 0 : (long) size * Expectations.empty(hmm).tables().size();
+        if (numbers > MOST_LEARNED) {
+            throw root.get("learn").fault("this model's statistics are " + numbers + " numbers, and online learning takes up to " + MOST_LEARNED + "; use `trellis train`");
+        }
+        return new HmmDefinition(hmm, settings);
     }
 
     @Override

@@ -11,17 +11,21 @@ import java.util.regex.Pattern;
  * @param version a hash of its content, whatever the layout of the file
  */
 public record Model(String name, String version, Definition definition) {
-    static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
 
     public static Model of(String name, Definition definition) {
         return new Model(name, document(name, definition).hash(), definition);
+    }
+
+    public static boolean isName(String text) {
+        return NAME.matcher(text).matches();
     }
 
     /** A valid name made from a file's. */
     public static String nameAfter(Path file) {
         String stem =
                 String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "-");
-        return NAME.matcher(stem).matches() ? stem : "model";
+        return isName(stem) ? stem : "model";
     }
 
     private static Document document(String name, Definition definition) {

@@ -46,7 +46,7 @@ public final class ModelFiles {
     public static Model read(InputStream in, String name) throws IOException {
         Node root = Trees.read(in, name);
         Node modelName = root.get("name");
-        if (!Model.NAME.matcher(modelName.text()).matches()) {
+        if (!Model.isName(modelName.text())) {
             throw modelName.fault("a model's name is up to 128 letters, digits, spaces, dots, hyphens and underscores");
         }
         String kind = root.get("kind").oneOf(KINDS.keySet().toArray(String[]::new));

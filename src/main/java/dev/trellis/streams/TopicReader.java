@@ -45,11 +45,19 @@ public final class TopicReader implements AutoCloseable {
 
     /** Reads only the partition that a key's records are in. */
     public TopicReader onlyHomeOf(String key) {
-        TopicPartition home = partitions.get(Wiring.home(key.getBytes(UTF_8), partitions.size()));
+        return only(partitions.get(Wiring.home(key.getBytes(UTF_8), partitions.size())));
+    }
+
+    private TopicReader only(TopicPartition home) {
         consumer.resume(partitions);
         consumer.pause(
                 partitions.stream().filter(partition -> !partition.equals(home)).toList());
         return this;
+    }
+
+    /** Hands over the records up to the present end, in an order that is the same every time. */
+    void readPartitionByPartition(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        partitions.forEach(partition -> only(partition).readToEnd(action));
     }
 
     /** Hands over the records up to the present end. */

@@ -1,0 +1,164 @@
+package dev.trellis.hmm;
+
+import dev.trellis.event.UserError;
+import dev.trellis.feature.Compound;
+import dev.trellis.feature.Moments;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import static java.lang.Double.NEGATIVE_INFINITY;
+
+/**
+ * Fits an HMM to many sequences. A label pins its event's state, so this is supervised, partly supervised and
+ * unsupervised training alike. The sequences are shared out in fixed portions, so the result does not depend on the
+ * number of threads.
+ */
+public final class BaumWelch {
+    private static final int PORTION_EVENTS = 5000;
+    private static final int MOST_PORTIONS = 32;
+
+    private final List<Block> sequences;
+    private final List<List<Block>> portions = new ArrayList<>();
+    private final double[] spread;
+    private final long events;
+    private final ForkJoinPool threads;
+
+    /** A fitted model, its log-likelihood on the data, and the updates that it took. */
+    public record Fit(Hmm hmm, double logLikelihood, int iterations) {}
+
+    /**
+     * When to stop.
+     *
+     * @param tolerance the least gain in log-likelihood that is worth another update; 0 runs them all
+     */
+    public record Stop(int iterations, double tolerance) {}
+
+    /** Hears the log-likelihood after each number of updates, from 0. */
+    public interface Listener {
+        Listener NONE = (updates, logLikelihood) -> {};
+
+        void reached(int updates, double logLikelihood);
+    }
+
+    /** The start model gives some event probability zero. */
+    public static final class Impossible extends UserError {
+        private static final long serialVersionUID = 1;
+
+        public final int sequence;
+        public final int index;
+
+        Impossible(int sequence, int index) {
+            super("event " + index + " of sequence " + sequence + " is impossible under the start model");
+            this.sequence = sequence;
+            this.index = index;
+        }
+    }
+
+    private record Counted(Compound statistics, double logLikelihood) {}
+
+    /** Takes at least one sequence. */
+    public BaumWelch(List<Block> sequences, ForkJoinPool threads) {
+        this.sequences = sequences;
+        this.threads = threads;
+        events = sequences.stream().mapToLong(Block::length).sum();
+        spread = IntStream.range(0, sequences.get(0).width()).mapToObj(field -> moments(sequences, field)).mapToDouble(moments -> moments.weight(0, 0) > 0 ? moments.variance(0, 0) : 0).toArray();
+        long share = Math.max(PORTION_EVENTS, events / MOST_PORTIONS);
+        long filled = share;
+        for (Block sequence : sequences) {
+            if (filled >= share) {
+                portions.add(new ArrayList<>());
+                filled = 0;
+            }
+            portions.get(portions.size() - 1).add(sequence);
+            filled += sequence.length();
+        }
+    }
+
+    /** One field's moments over all events. */
+    static Moments moments(List<Block> sequences, int field) {
+        Moments moments = new Moments(new double[1][1], false);
+        sequences.forEach(sequence -> sequence.values(field).forEach(value -> moments.follow(0, 0, 1, value, 0)));
+        return moments;
+    }
+
+    double[] spread() {
+        return spread;
+    }
+
+    public long events() {
+        return events;
+    }
+
+    /** Plain maximum likelihood. */
+    public Fit fit(Hmm start, Stop stop) {
+        return fit(start, null, stop, Listener.NONE);
+    }
+
+    /**
+     * Updates every parameter until the gain is small.
+     *
+     * @param prior statistics to add to those of the data, if any
+     * @throws Impossible if the start model rules out an event
+     */
+    public Fit fit(Hmm start, @Nullable Compound prior, Stop stop, Listener listener) {
+        Hmm hmm = start;
+        double before = NEGATIVE_INFINITY;
+        for (int updates = 0; ; updates++) {
+            Counted counted = count(hmm);
+            listener.reached(updates, counted.logLikelihood);
+            if (updates == stop.iterations || Math.abs(counted.logLikelihood - before) < stop.tolerance) {
+                return new Fit(hmm, counted.logLikelihood, updates);
+            }
+            before = counted.logLikelihood;
+            hmm = update(hmm, counted.statistics, prior);
+        }
+    }
+
+    /** One update. */
+    public Hmm step(Hmm hmm, @Nullable Compound prior) {
+        return update(hmm, count(hmm).statistics, prior);
+    }
+
+    private Hmm update(Hmm hmm, Compound statistics, @Nullable Compound prior) {
+        if (prior != null) {
+            statistics.merge(prior, 1);
+        }
+        return Expectations.fit(hmm, statistics, spread);
+    }
+
+    private Counted count(Hmm hmm) {
+        Queue<Smoother> idle = new ConcurrentLinkedQueue<>();
+        Compound total = Expectations.empty(hmm);
+        double logLikelihood = 0;
+        // A few at a time, because each portion's statistics may be megabytes.
+        for (int from = 0, atOnce = 4 * threads.getParallelism(); from < portions.size(); from += atOnce) {
+            List<ForkJoinTask<Counted>> tasks = portions.subList(from, Math.min(portions.size(), from + atOnce)).stream()
+                    .map(portion -> threads.submit(() -> count(hmm, portion, idle))).toList();
+            for (ForkJoinTask<Counted> task : tasks) {
+                total.merge(task.join().statistics, 1);
+                logLikelihood += task.join().logLikelihood;
+            }
+        }
+        return new Counted(total, logLikelihood);
+    }
+
+    private Counted count(Hmm hmm, List<Block> portion, Queue<Smoother> idle) {
+        Smoother smoother = Objects.requireNonNullElseGet(idle.poll(), () -> new Smoother(hmm));
+        Expectations expectations = new Expectations(hmm, smoother);
+        double logLikelihood = 0;
+        for (Block sequence : portion) {
+            logLikelihood += expectations.add(sequence);
+            if (logLikelihood == NEGATIVE_INFINITY) {
+                throw new Impossible(sequences.indexOf(sequence), smoother.impossibleAt());
+            }
+        }
+        idle.add(smoother);
+        return new Counted(expectations.finish(), logLikelihood);
+    }
+}
