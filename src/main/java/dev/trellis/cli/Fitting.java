@@ -1,5 +1,8 @@
 package dev.trellis.cli;
 
+import dev.trellis.math.Kernels;
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.engine.FieldGuess;
 import dev.trellis.engine.History;
 import dev.trellis.event.Limits;

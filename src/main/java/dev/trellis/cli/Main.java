@@ -45,6 +45,9 @@ public final class Main {
         commands.put("classify", () -> new ClassifyCommand());
         commands.put("train", () -> new TrainCommand());
         commands.put("simulate", () -> new SimulateCommand());
+        commands.put("infer", () -> new InferCommand());
+        commands.put("independent", () -> new IndependentCommand());
+        commands.put("denoise", () -> new DenoiseCommand());
         return commands;
     }
 

@@ -70,11 +70,14 @@ final class ModelCommand {
         Path file;
 
         @Mixin
+        QueryFlags query;
+
+        @Mixin
         KafkaOptions kafka;
 
         @Override
         public int run(Terminal terminal) {
-            Model model = terminal.readModel(file);
+            Model model = query.applyTo(terminal.readModel(file));
             return kafka.with(terminal, cluster -> {
                 try (ModelStore store = ModelStore.create(cluster)) {
                     terminal.text()

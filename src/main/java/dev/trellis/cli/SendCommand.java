@@ -1,5 +1,7 @@
 package dev.trellis.cli;
 
+import dev.trellis.model.Definition;
+
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Limits;
 import dev.trellis.files.EventFile;
@@ -56,10 +58,9 @@ final class SendCommand implements Action {
         Usage.requireRange(spec, "--batch", batch, 1, Limits.BATCH_ROWS);
         return kafka.with(terminal, cluster -> {
             try (ModelStore store = ModelStore.open(cluster)) {
-                return file.read(
-                        terminal,
-                        events,
-                        EventFile.Needs.of(store.get(model).definition()),
+                Definition definition = store.get(model).definition();
+                batch = Math.min(batch, definition.mostRows());
+                return file.read(terminal, events, EventFile.Needs.of(definition),
                         opened -> send(opened, cluster, terminal));
             }
         });

@@ -80,7 +80,7 @@ final class SimulateCommand implements Action {
         Hmm hmm = model.hmm();
         if (toTopic) {
             return kafka.with(terminal, cluster -> {
-                try (Sender sender = new Sender(cluster, model.name(), format, batch)) {
+                try (Sender sender = new Sender(cluster, model.name(), format, Math.min(batch, model.definition().mostRows()))) {
                     draw(hmm, sender::send, () -> {});
                     sender.flush();
                     return 0;

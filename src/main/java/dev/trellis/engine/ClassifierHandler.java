@@ -42,7 +42,7 @@ final class ClassifierHandler implements Handler {
 
     @Override
     public void observe(Arrival arrival, Observation observation) {
-        EachEvent.of(arrival, observation, deployed.name(), ports.results(), (event, origin) -> classify(arrival, event, observation.batch()));
+        EachEvent.of(arrival, observation, deployed, ports.results(), (event, origin) -> classify(arrival, event, observation.batch()));
     }
 
     private void classify(Arrival arrival, Event event, boolean inBatch) {

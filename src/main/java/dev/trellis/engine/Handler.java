@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import dev.trellis.model.IsingDefinition;
+import dev.trellis.model.NetworkDefinition;
+
 import dev.trellis.model.ClassifierDefinition;
 
 import dev.trellis.event.Arrival;
@@ -19,6 +22,12 @@ public interface Handler {
         Definition definition = deployed.model().definition();
         if (definition instanceof ClassifierDefinition classifier) {
             return new ClassifierHandler(deployed, classifier, ports);
+        }
+        if (definition instanceof NetworkDefinition network) {
+            return new NetworkHandler(deployed, network, ports.results());
+        }
+        if (definition instanceof IsingDefinition ising) {
+            return new IsingHandler(deployed, ising, ports.results());
         }
         return new HmmHandler(deployed, (HmmDefinition) definition, ports);
     }

@@ -62,14 +62,13 @@ final class HmmHandler implements Handler {
             throw new BadEvent(
                     Reason.NO_KEY, "the record has no key, and an HMM needs one to tell its sequences apart");
         }
+        EachEvent.requireFewEnough(observation, deployed);
         Turn turn = new Turn(tracks.key(arrival.key()));
         turn.catchUp(arrival.stamp());
         turn.batch = observation.batch();
         int accepted = EachEvent.of(
                 arrival,
-                observation,
-                deployed.name(),
-                ports.results(),
+                observation, deployed, ports.results(),
                 (event, origin) -> turn.admit(event, origin, arrival));
         if (accepted > 0) {
             turn.track.stamp = Math.max(turn.track.stamp, arrival.stamp());

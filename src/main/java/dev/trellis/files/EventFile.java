@@ -88,6 +88,12 @@ public final class EventFile {
         return fields;
     }
 
+    /** The headers that are neither a field's nor key, time, id or label. */
+    public List<String> unusedColumns() {
+        Columns header = table.header();
+        return header == null ? List.of() : header.names().stream().filter(new Headers(options, fields).wanted().negate()).filter(column -> !column.isBlank()).toList();
+    }
+
     public void refuse(long rowLine, String cause) {
         refusals.add(name, rowLine, cause);
     }

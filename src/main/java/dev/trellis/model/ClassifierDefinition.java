@@ -61,6 +61,12 @@ public record ClassifierDefinition(Design design, @Nullable Duration labelWindow
         return design.fields();
     }
 
+    /** Each row has a result of its own, which may list a thousand classes. */
+    @Override
+    public int mostRows() {
+        return Limits.BATCH_ROWS / 10;
+    }
+
     @Override
     public Document document() {
         return DesignFormat.write(design).with("labelWindow", Durations.format(labelWindow)).with("unlabelled", unlabelled)

@@ -1,5 +1,7 @@
 package dev.trellis.model;
 
+import dev.trellis.event.Limits;
+
 import dev.trellis.feature.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +17,16 @@ public interface Definition {
     /** Whether a file that has no column for one of its fields is likely to be a mistake. */
     default boolean expectsEveryField() {
         return true;
+    }
+
+    /** The most rows in a batch. One record must not hold up its transaction for more than a few seconds. */
+    default int mostRows() {
+        return Limits.BATCH_ROWS;
+    }
+
+    /** The most rows in a batch, when each takes about so many multiplications. */
+    static int rowsFor(long work) {
+        return (int) Math.max(1, Math.min(Limits.BATCH_ROWS, 4_000_000_000L / (work + 1)));
     }
 
     /** Its entries in a file. */

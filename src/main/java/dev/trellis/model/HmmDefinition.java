@@ -1,5 +1,8 @@
 package dev.trellis.model;
 
+import dev.trellis.feature.Categorical;
+import dev.trellis.feature.Feature;
+
 import dev.trellis.hmm.Expectations;
 
 import dev.trellis.event.Limits;
@@ -56,6 +59,12 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     @Override
     public List<Field> fields() {
         return hmm.fields();
+    }
+
+    @Override
+    public int mostRows() {
+        return Definition.rowsFor((long) hmm.size() * (hmm.size() + hmm.features().stream().filter(feature -> !(feature instanceof Categorical))
+                .mapToLong(Feature::parameters).sum()) * (settings.learn() == null ? 1 : 4));
     }
 
     @Override

@@ -21,7 +21,7 @@ import java.util.function.Function;
 /** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
 public final class ModelFiles {
     private static final Map<String, Function<Node, Definition>> KINDS =
-            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read, ClassifierDefinition.KIND, ClassifierDefinition::read));
+            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read, ClassifierDefinition.KIND, ClassifierDefinition::read, NetworkDefinition.KIND, NetworkFormat::read, IsingDefinition.KIND, IsingDefinition::read));
 
     private ModelFiles() {}
 
@@ -44,6 +44,11 @@ public final class ModelFiles {
 
     /** Reads a model in the format that the name's ending stands for; YAML, which includes JSON, if none does. */
     public static Model read(InputStream in, String name) throws IOException {
+        String lower = Text.fold(name);
+        if (lower.endsWith(".bif") || lower.endsWith(".uai")) {
+            Tokens tokens = new Tokens(in, name);
+            return Model.of(Model.nameAfter(Path.of(name)), lower.endsWith(".bif") ? BifFormat.read(tokens) : UaiFormat.read(tokens));
+        }
         Node root = Trees.read(in, name);
         Node modelName = root.get("name");
         if (!Model.isName(modelName.text())) {

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import dev.trellis.event.Event;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.Limits;
@@ -64,7 +66,12 @@ public final class ResultWriter {
         out.field("model").text(subject.model());
         out.field("version").text(subject.version());
         out.field("id").optionalText(id);
-        out.field("time").integer(time);
+        if (time == Event.NO_TIME) {
+            // Only a file's row can be without one, and that is written as JSON.
+            out.field("time").present(false);
+        } else {
+            out.field("time").integer(time);
+        }
     }
 
     private void belief(Result.Belief belief) throws IOException {
