@@ -1,5 +1,11 @@
 package dev.trellis.cli;
 
+import dev.trellis.event.Event;
+import dev.trellis.files.EventFile;
+import dev.trellis.files.FileOptions;
+import dev.trellis.files.Refusals;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.UserError;
@@ -42,6 +48,12 @@ final class DemoCommand implements Action {
         }
     }
 
+    static List<Event> events(String name, Model model, Terminal terminal) {
+        List<Event> events = new ArrayList<>();
+        new EventFile(example(name), name, FileOptions.DEFAULTS, EventFile.Needs.of(model.definition()), new Refusals(terminal.err())).forEach(row -> events.add(row.event()));
+        return events;
+    }
+
     @Override
     public int run(Terminal terminal) throws InterruptedException {
         Path folder = scratchFolder();
@@ -54,14 +66,24 @@ final class DemoCommand implements Action {
                                 delete(folder);
                             },
                             "trellis-stop"));
-            new NileStory(instance.service(), nile).tell(terminal);
+            new NileStory(instance.service(), nile, events("nile.csv", nile, terminal)).tell(terminal.text());
             if (stay) {
-                instance.runUntilStopped();
+                runFleet(instance, terminal);
             }
         } finally {
             delete(folder);
         }
         return 0;
+    }
+
+    private static void runFleet(Instance instance, Terminal terminal) {
+        try (Fleet fleet = new Fleet(instance.service().cluster(), terminal)) {
+            terminal.text().println("\nA simulated fleet is running, with synthetic data. Its dashboard is at " + instance.url() + " until Ctrl-C.");
+            fleet.runWhile(instance.service()::isLive);
+        } catch (IOException e) {
+            throw UserError.of("the examples", e);
+        }
+        throw instance.service().failure().join();
     }
 
     /** The demo reads no configuration, so that it can never write to a cluster of the user's. */

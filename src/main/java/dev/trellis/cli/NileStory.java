@@ -31,22 +31,16 @@ final class NileStory {
     private final Service service;
     private final Cluster cluster;
     private final Model model;
-    private final List<Event> years = new ArrayList<>();
+    private final List<Event> years;
 
-    NileStory(Service service, Model model) {
+    NileStory(Service service, Model model, List<Event> years) {
+        this.years = years;
         this.service = service;
         this.model = model;
         cluster = service.cluster();
     }
 
-    void tell(Terminal terminal) throws InterruptedException {
-        new EventFile(
-                        DemoCommand.example("nile.csv"),
-                        "nile.csv",
-                        FileOptions.DEFAULTS,
-                        EventFile.Needs.of(model.definition()),
-                        new Refusals(terminal.err()))
-                .forEach(row -> years.add(row.event()));
+    void tell(PrintWriter out) throws InterruptedException {
         try (Sender sender = new Sender(cluster, model.name(), Format.AVRO, 1)) {
             years.forEach(year -> sender.send(KEY, year));
             sender.end(KEY);
@@ -54,7 +48,7 @@ final class NileStory {
         }
         service.awaitReady();
         List<String> path = path();
-        PrintWriter out = terminal.text();
+        
         out.println("The Nile's flow at Aswan, " + year(0) + " to " + year(years.size() - 1) + ": " + years.size()
                 + " events through Kafka, one a year.\n");
         out.println("flow   " + bars());

@@ -1,5 +1,11 @@
 package dev.trellis.cli;
 
+import dev.trellis.event.Event;
+import dev.trellis.event.Reason;
+import dev.trellis.event.UserError;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import dev.trellis.model.Definition;
 
 import dev.trellis.event.BadEvent;
@@ -41,6 +47,12 @@ final class SendCommand implements Action {
     @Option(names = "--end", description = "Close each key's sequence after its last row.")
     boolean end;
 
+    @Option(names = "--labels", description = "The rows are late labels: key, id and label.")
+    boolean labels;
+
+    @Option(names = "--key", paramLabel = "KEY", description = "The key of rows that have none. Default: the file's name.")
+    @Nullable String sharedKey;
+
     @Option(names = "--batch", paramLabel = "N", description = "Put up to N of a key's rows in one record.")
     int batch = 1;
 
@@ -56,25 +68,26 @@ final class SendCommand implements Action {
     @Override
     public int run(Terminal terminal) {
         Usage.requireRange(spec, "--batch", batch, 1, Limits.BATCH_ROWS);
+        Usage.require(spec, !labels || !end, "--labels and --end do not go together");
         return kafka.with(terminal, cluster -> {
             try (ModelStore store = ModelStore.open(cluster)) {
                 Definition definition = store.get(model).definition();
                 batch = Math.min(batch, definition.mostRows());
-                return file.read(terminal, events, EventFile.Needs.of(definition),
+                return file.read(terminal, events, labels ? new EventFile.Needs(List.of(), true, false) : EventFile.Needs.of(definition),
                         opened -> send(opened, cluster, terminal));
             }
         });
     }
 
     private void send(EventFile opened, Cluster cluster, Terminal terminal) {
-        String fileKey = Terminal.isStandard(events) ? "stdin" : String.valueOf(events.getFileName());
+        String fileKey = sharedKey != null ? sharedKey : Terminal.isStandard(events) ? "stdin" : String.valueOf(events.getFileName());
         Set<String> keys = new LinkedHashSet<>();
         LongAdder sent = new LongAdder();
         try (Sender sender = new Sender(cluster, model, format, batch)) {
             opened.forEach(row -> {
                 String key = row.key().isEmpty() ? fileKey : row.key();
                 try {
-                    sender.send(key, row.event());
+                    send(sender, key, row.event(), row.key().isEmpty() && sharedKey == null);
                     sent.increment();
                 } catch (BadEvent bad) {
                     opened.refuse(row.line(), bad.getMessage());
@@ -86,6 +99,18 @@ final class SendCommand implements Action {
             keys.forEach(sender::end);
             sender.flush();
         }
-        terminal.err().println("Sent " + sent + " events to " + cluster.topics().of(Channel.OBSERVATIONS));
+        terminal.err().println("Sent " + sent + (labels ? " labels to " : " events to ") + cluster.topics().of(labels ? Channel.LABELS : Channel.OBSERVATIONS));
+    }
+
+    private void send(Sender sender, String key, Event event, boolean keyedByFile) {
+        if (!labels) {
+            sender.send(key, event);
+        } else if (keyedByFile) {
+            throw new UserError("a label must have its event's key. Add a key column, or give --key: events from a file without keys have that file's name");
+        } else if (event.id() != null && event.label() != null) {
+            sender.label(key, event.id(), event.label());
+        } else {
+            throw new BadEvent(Reason.UNREADABLE, "a late label needs an id and a label");
+        }
     }
 }

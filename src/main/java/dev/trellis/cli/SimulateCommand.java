@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
 
 /** {@code trellis simulate}. */
 @Command(description = "Draws synthetic events from an HMM, with their true states as labels, to a file or to the service.",
-        footer = "%nExample:%n  trellis simulate examples/fleet-machines.yaml --events 10000 --keys 20 -o events.csv")
+        footer = "%nExample:%n  trellis simulate examples/machines.yaml --events 10000 --keys 20 -o events.csv")
 final class SimulateCommand implements Action {
     @Spec
     CommandSpec spec;

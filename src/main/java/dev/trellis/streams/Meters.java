@@ -91,22 +91,17 @@ public final class Meters {
         return partitions.stream().flatMap(census -> Stream.ofNullable(census.find(deployed.name())));
     }
 
-    /** The sum of a counter or gauge over all its tags. */
-    public double total(String name) {
-        return registry.find(name).meters().stream()
-                .mapToDouble(meter -> meter.measure().iterator().next().getValue())
-                .sum();
+    /** Sums over all models, and the milliseconds that the timed records took. */
+    public record Totals(double events, double results, double rejected, double lag, double millis, double timed) {}
+
+    public Totals totals() {
+        Collection<Timer> timers = registry.find("trellis.latency").timers();
+        return new Totals(total("trellis.events"), total("trellis.results"), total("trellis.rejected"), total("trellis.consumer.lag"),
+                timers.stream().mapToDouble(timer -> timer.totalTime(TimeUnit.MILLISECONDS)).sum(), timers.stream().mapToDouble(Timer::count).sum());
     }
 
-    /** The seconds that all timed records took, and how many they were. */
-    public double[] latency() {
-        Collection<Timer> timers = registry.find("trellis.latency").timers();
-        return new double[] {
-            timers.stream()
-                    .mapToDouble(timer -> timer.totalTime(TimeUnit.SECONDS))
-                    .sum(),
-            timers.stream().mapToDouble(Timer::count).sum()
-        };
+    private double total(String name) {
+        return registry.find(name).meters().stream().mapToDouble(meter -> meter.measure().iterator().next().getValue()).sum();
     }
 
     /** Everything, in Prometheus's text format. */

@@ -35,10 +35,7 @@ final class RuntimeMeters implements StateRestoreListener {
                 () -> remaining.values().stream().mapToLong(left -> left).sum());
         Stream.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(registry));
-        FunctionCounter.builder(
-                        "jvm.gc.time",
-                        java.lang.management.ManagementFactory.getGarbageCollectorMXBeans(),
-                        collectors -> collectors.stream()
+        FunctionCounter.builder("jvm.gc.time", registry, unused -> java.lang.management.ManagementFactory.getGarbageCollectorMXBeans().stream()
                                         .mapToLong(collector -> collector.getCollectionTime())
                                         .sum()
                                 / 1000.0)

@@ -1,5 +1,7 @@
 package dev.trellis.streams;
 
+import dev.trellis.event.Label;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.trellis.event.BadEvent;
@@ -43,7 +45,7 @@ public final class Sender implements AutoCloseable {
         this.batch = batch;
         topic = cluster.topics().of(Channel.OBSERVATIONS);
         cluster.partitions(topic);
-        writer = new ObservationWriter(format, cluster.framing(format, List.of(Channel.OBSERVATIONS)));
+        writer = new ObservationWriter(format, cluster.framing(format, List.of(Channel.OBSERVATIONS, Channel.LABELS)));
         producer = cluster.producer();
     }
 
@@ -65,6 +67,11 @@ public final class Sender implements AutoCloseable {
         } else if (waitingRows > MOST_WAITING) {
             releaseAll();
         }
+    }
+
+    /** Sends a label for an event that goes, or went, under the same key. */
+    public void label(String key, String id, String label) {
+        publish(cluster.topics().of(Channel.LABELS), key, writer.write(new Label(model, id, label)));
     }
 
     public void end(String key) {
@@ -96,16 +103,19 @@ public final class Sender implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
     private void publish(String key, Observation observation) {
+        publish(topic, key, writer.write(observation));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback keeps the failure.
+    private void publish(String to, String key, byte[] value) {
         requireNoFailure();
-        byte[] value = writer.write(observation);
         if (value.length > Limits.RECORD_BYTES) {
             throw new BadEvent(
                     Reason.TOO_LARGE,
                     "the record would have " + value.length + " bytes; the limit is " + Limits.RECORD_BYTES);
         }
-        producer.send(new ProducerRecord<>(topic, key.getBytes(UTF_8), value), (written, fault) -> {
+        producer.send(new ProducerRecord<>(to, key.getBytes(UTF_8), value), (written, fault) -> {
             if (fault != null) {
                 failure.compareAndSet(null, fault);
             }

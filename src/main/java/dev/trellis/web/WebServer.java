@@ -1,5 +1,15 @@
 package dev.trellis.web;
 
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -36,6 +46,7 @@ public final class WebServer implements AutoCloseable {
     private final String advertised;
     private final @Nullable String token;
     private volatile @Nullable Service service;
+    private volatile @Nullable Api api;
 
     /** Listens at once, so that a port in use is found before anything else starts. */
     public WebServer(String host, int port, @Nullable String token, @Nullable String advertisedHost) {
@@ -77,6 +88,7 @@ public final class WebServer implements AutoCloseable {
     }
 
     public void serve(Service started) {
+        api = new Api(started, token);
         service = started;
     }
 
@@ -116,15 +128,32 @@ public final class WebServer implements AutoCloseable {
                                 "text/plain; version=0.0.4; charset=utf-8",
                                 running.meters().scrape().getBytes(UTF_8));
             default ->
-                guard.admits(exchange)
-                        ? Reply.error(404, "no such page")
-                        : Reply.error(401, "this needs the token, as a bearer token or as the password");
+                guard.admits(exchange) ? guarded(exchange) : Reply.error(401, "this needs the token, as a bearer token or as the password");
         };
+    }
+
+    private Reply guarded(HttpExchange exchange) {
+        URI uri = exchange.getRequestURI();
+        if (!uri.getRawPath().startsWith("/api/")) {
+            return Pages.get(uri.getRawPath());
+        }
+        // The fourth part is a key, and may have slashes of its own.
+        List<String> path = Arrays.stream(uri.getRawPath().substring("/api/".length()).split("/", 4)).map(part -> decode(part.replace("+", "%2B"))).toList();
+        Map<String, String> query = Stream.ofNullable(uri.getRawQuery()).flatMap(text -> Arrays.stream(text.split("&", -1))).map(pair -> pair.split("=", 2))
+                .filter(pair -> pair.length == 2).collect(Collectors.toMap(pair -> pair[0], pair -> decode(pair[1]), (first, second) -> first));
+        Api running = api;
+        return running == null ? Reply.error(503, "starting") : running.answer(path, query, exchange.getRequestHeaders().containsKey(Peers.FORWARDED));
+    }
+
+    /** The server reads a request's bytes as Latin-1, so a key that came unescaped is put right here too. */
+    private static String decode(String text) {
+        return new String(URLDecoder.decode(text, StandardCharsets.ISO_8859_1).getBytes(StandardCharsets.ISO_8859_1), UTF_8);
     }
 
     @Override
     public void close() {
         server.stop(0);
         threads.shutdownNow();
+        Optional.ofNullable(api).ifPresent(Api::close);
     }
 }

@@ -1,5 +1,7 @@
 package dev.trellis.wire;
 
+import dev.trellis.event.Label;
+
 import dev.trellis.event.Event;
 import dev.trellis.event.Observation;
 import dev.trellis.event.Values;
@@ -36,6 +38,18 @@ public final class ObservationWriter {
             column("times", batch, ObservationWriter::time, out::integer);
             column("ids", batch, Event::id, out::text);
             column("labels", batch, Event::label, out::text);
+            return out.end();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public byte[] write(Label label) {
+        try {
+            out.begin(Channel.LABELS);
+            optional("model", label.model(), out::text);
+            out.field("id").text(label.id());
+            out.field("label").text(label.label());
             return out.end();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
