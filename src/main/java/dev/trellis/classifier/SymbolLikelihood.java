@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import static org.assertj.core.api.Assertions.within;
 
 /** A categorical field, or the words of some text fields. */
 final class SymbolLikelihood implements Likelihood {

@@ -1,0 +1,105 @@
+package dev.trellis.bench;
+
+import dev.trellis.feature.Categorical;
+import dev.trellis.hmm.BaumWelch;
+import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Hmm;
+import dev.trellis.hmm.Segment;
+import dev.trellis.support.RandomModels;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ForkJoinPool;
+import java.util.stream.IntStream;
+
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Scope;
+import smile.math.matrix.Matrix;
+import smile.sequence.HMM;
+
+/** Forward and Viterbi over one long sequence, and one Baum-Welch iteration over the same events in stretches. */
+@State(Scope.Thread)
+public class HmmBenchmark {
+    static final int SEQUENCE = 1000;
+
+    /** The type of model and its states. */
+    @Param("categorical:16")
+    public String shape;
+
+    Hmm hmm;
+    double[] rows;
+    int count;
+    private int[] symbols;
+    private HMM smile;
+    private BaumWelch baumWelch;
+    private ForkJoinPool oneThread;
+
+    static HmmBenchmark of(String shape) {
+        HmmBenchmark benchmark = new HmmBenchmark();
+        benchmark.shape = shape;
+        benchmark.setUp();
+        return benchmark;
+    }
+
+    @Setup
+    public void setUp() {
+        String[] parts = shape.split(":", 2);
+        hmm = RandomModels.standard(parts[0], Integer.parseInt(parts[1]));
+        count = Math.max(200, Math.min(200_000, 200_000_000 / hmm.size() / hmm.size() / SEQUENCE * SEQUENCE));
+        rows = RandomModels.events(hmm, count, 1);
+        if (hmm.features().get(0) instanceof Categorical categorical) {
+            symbols = Arrays.stream(rows).mapToInt(symbol -> (int) symbol).toArray();
+            smile = new HMM(hmm.start(), Matrix.of(hmm.transitions()), Matrix.of(categorical.probabilities()));
+        }
+        int stretch = SEQUENCE * hmm.fields().size();
+        oneThread = new ForkJoinPool(1);
+        baumWelch = new BaumWelch(IntStream.iterate(0, at -> at < rows.length, at -> at + stretch)
+                .mapToObj(at -> RandomModels.block(hmm, Arrays.copyOfRange(rows, at, Math.min(rows.length, at + stretch)))).toList(), oneThread);
+    }
+
+    @TearDown
+    public void tearDown() {
+        oneThread.shutdown();
+    }
+
+    /** Gives what the peers give: the log-likelihood, and a state for each event. */
+    @Benchmark
+    public double decode() {
+        Decoder decoder = hmm.decoder();
+        int[] path = new int[count];
+        for (int index = 0, width = hmm.fields().size(); index < count; index++) {
+            decoder.observe(rows, index * width, index);
+            if (index % SEQUENCE == 0) {
+                fill(path, decoder.decided());
+            }
+        }
+        fill(path, decoder.finish());
+        lastPath = path;
+        return decoder.logLikelihood();
+    }
+
+    /** Keeps the path alive, so that the compiler cannot drop it. */
+    public int[] lastPath;
+
+    private static void fill(int[] path, List<Segment> segments) {
+        segments.forEach(segment -> Arrays.fill(path, (int) segment.from(), (int) segment.to() + 1, segment.state()));
+    }
+
+    @Benchmark
+    public double smileForward() {
+        return smile.logp(symbols);
+    }
+
+    @Benchmark
+    public int[] smileViterbi() {
+        return smile.predict(symbols);
+    }
+
+    @Benchmark
+    public Hmm iterate() {
+        return baumWelch.step(hmm, null);
+    }
+}
