@@ -1,5 +1,7 @@
 package dev.trellis.bench;
 
+import dev.trellis.event.UserError;
+
 import dev.trellis.support.Child;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -23,6 +25,7 @@ public final class Bench {
         Map<String, Suite> suites = new TreeMap<>(Map.of("decode", Library::decode, "train", Library::train, "classify", Library::classify,
                 "network", Library::network, "ising", Library::ising, "metrics", Library::metrics, "commands", Commands::run,
                 "service", Pipelines::throughput, "latency", Pipelines::latency));
+        suites.putAll(Map.of("faults", Faults::run, "scale", Scale::run));
         if (arguments.length == 0 || !suites.containsKey(arguments[0])) {
             System.err.println("usage: bin/bench " + String.join("|", suites.keySet()) + " [ARGUMENT...]");
             System.exit(2);
@@ -30,9 +33,11 @@ public final class Bench {
         Path scratch = Files.createTempDirectory("trellis-bench");
         try {
             suites.get(arguments[0]).run(scratch, List.of(arguments).subList(1, arguments.length));
-        } finally {
-            org.apache.commons.io.file.PathUtils.deleteDirectory(scratch);
+        } catch (RuntimeException e) {
+            System.err.println((e instanceof UserError ? e.getMessage() : e) + "\nThe logs are in " + scratch);
+            System.exit(1);
         }
+        org.apache.commons.io.file.PathUtils.deleteDirectory(scratch);
         System.exit(0);
     }
 

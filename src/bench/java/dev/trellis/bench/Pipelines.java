@@ -36,7 +36,7 @@ final class Pipelines implements AutoCloseable {
         this.workload = workload;
         scratch = Files.createTempDirectory(parent, "run");
         int port = Child.freePort();
-        broker = Child.java(scratch.resolve("broker.log"), BrokerMain.class, scratch.resolve("kafka"), port, "num.partitions=" + PARTITIONS);
+        broker = Child.java(scratch.resolve("broker.log"), "", BrokerMain.class, scratch.resolve("kafka"), port, "num.partitions=" + PARTITIONS);
         // A source is the observations topic of a name that no service has.
         cluster = BrokerMain.connect("127.0.0.1:" + port, workload.variant().equals("source") ? "plant" : "bench", 1);
         cluster.createMissing(List.of(cluster.topics().of(Channel.OBSERVATIONS)), PARTITIONS);
@@ -50,7 +50,7 @@ final class Pipelines implements AutoCloseable {
         return kind.equals("trellis")
                 ? Child.trellis(log, System.getenv().getOrDefault("JAVA_OPTS", ""), "serve", "--name", "bench", "--bootstrap-server", cluster.address(), "--model", scratch.resolve("model.json"),
                         "--config", scratch.resolve("trellis.yaml"), "--data", scratch.resolve("data"), "--port", 0, "--threads", 1, "--partitions", PARTITIONS)
-                : Child.java(log, Rivals.class, kind, cluster.address(), cluster.topics().name(), scratch.resolve("model.json"), scratch.resolve("state"));
+                : Child.java(log, "", Rivals.class, kind, cluster.address(), cluster.topics().name(), scratch.resolve("model.json"), scratch.resolve("state"));
     }
 
     static void throughput(Path scratch, List<String> shapes) throws Exception {

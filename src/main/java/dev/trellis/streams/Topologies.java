@@ -82,7 +82,7 @@ public final class Topologies {
     }
 
     /** Streams dies on a negative timestamp, and a broker would refuse a changelog record stamped far ahead. */
-    private static long timestamp(ConsumerRecord<Object, Object> record, long partitionTime) {
+    static long timestamp(ConsumerRecord<Object, Object> record, long partitionTime) {
         long now = System.currentTimeMillis();
         return record.timestamp() < 0 || record.timestamp() > now + CLOCK_SKEW ? now : record.timestamp();
     }

@@ -53,9 +53,9 @@ public final class Child implements AutoCloseable {
     }
 
     /** A main class from this class path. */
-    public static Child java(Path log, Class<?> main, Object... arguments) {
-        return new Child(log, Map.of(), Stream.concat(Stream.of(Path.of(System.getProperty("java.home"), "bin", "java"), "-XX:+UseParallelGC",
-                "-cp", System.getProperty("java.class.path"), main.getName()), Stream.of(arguments)).toList());
+    public static Child java(Path log, String options, Class<?> main, Object... arguments) {
+        return new Child(log, Map.of(), Stream.of(Stream.of(Path.of(System.getProperty("java.home"), "bin", "java")), Stream.of((options.isEmpty() ? "-XX:+UseParallelGC" : options).split(" ", -1)),
+                Stream.of("-cp", System.getProperty("java.class.path"), main.getName()), Stream.of(arguments)).flatMap(part -> part).toList());
     }
 
     public static int freePort() {

@@ -1,0 +1,104 @@
+package dev.trellis.support;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.trellis.broker.EmbeddedBroker;
+import dev.trellis.cli.Instance;
+import dev.trellis.cli.Terminal;
+import dev.trellis.model.Model;
+import dev.trellis.model.ModelFiles;
+import dev.trellis.streams.Cluster;
+import dev.trellis.streams.Topics;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
+import org.testcontainers.kafka.KafkaContainer;
+
+/** A service of its own name on the tests' real broker: the embedded one, or the image that kafka.image names. */
+public final class Rig implements AutoCloseable {
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static String shared;
+
+    public final String name = "test" + NAMES.incrementAndGet();
+    public final Cluster cluster = new Cluster(Map.of("bootstrap.servers", address()), new Topics(name), null);
+
+    private final Path folder;
+    private final KafkaProducer<byte[], byte[]> producer = cluster.producer();
+    private final List<Instance> instances = new ArrayList<>();
+
+    public Rig(Path folder) {
+        this.folder = folder;
+    }
+
+    /** Starts the broker for the first test that needs it. It ends with the JVM. */
+    public static synchronized String address() {
+        if (shared == null && System.getProperty("kafka.image") != null) {
+            KafkaContainer container = new KafkaContainer(System.getProperty("kafka.image"));
+            container.start();
+            shared = container.getBootstrapServers();
+        } else if (shared == null) {
+            Path data = Path.of("target", "test-broker");
+            org.apache.commons.io.FileUtils.deleteQuietly(data.toFile());
+            shared = EmbeddedBroker.start(data, 0, Map.of("log.flush.interval.messages", "1000000")).address();
+        }
+        return shared;
+    }
+
+    public Path file(Model model) {
+        Path file = folder.resolve(model.version() + ".json");
+        ModelFiles.write(model, file);
+        return file;
+    }
+
+    /** Starts an instance in this process. The same data folder's name restarts one. */
+    public Instance serve(String data, Object... flags) throws InterruptedException {
+        instances.add(Instance.serve(new Terminal(InputStream.nullInputStream(), System.out, System.err, Map.of()), Stream.concat(Stream.of("--bootstrap-server", address(),
+                "--name", name, "--data", folder.resolve(data), "--port", 0, "--partitions", 4), Stream.of(flags)).map(Object::toString).toArray(String[]::new)));
+        return instances.get(instances.size() - 1);
+    }
+
+    /** Runs a command against this service. */
+    public Run run(Object... arguments) {
+        return Run.of(Stream.concat(Stream.of(arguments), Stream.of("--bootstrap-server", address(), "--name", name)).toArray());
+    }
+
+    public void send(ProducerRecord<byte[], byte[]> record) {
+        try {
+            producer.send(record).get();
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Writes JSON, given with single quotes, to one of the service's topics. */
+    public void send(String word, String key, String json) {
+        send(new ProducerRecord<>(name + "." + word, key == null ? null : key.getBytes(UTF_8), Samples.json(json)));
+    }
+
+    /** A topic's records, once they are as a test wants them. */
+    public List<JsonNode> read(String word, Predicate<List<JsonNode>> enough, Object... flags) {
+        return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO)
+                .until(() -> run(Stream.concat(Stream.of("tail", word, "--from-beginning", "--exit"), Stream.of(flags)).toArray()).json(), enough);
+    }
+
+    public List<JsonNode> read(String word, int count, Object... flags) {
+        return read(word, records -> records.size() >= count, flags);
+    }
+
+    @Override
+    public void close() {
+        instances.forEach(Instance::close);
+        producer.close();
+    }
+}

@@ -1,0 +1,250 @@
+package dev.trellis.support;
+
+import dev.trellis.engine.Board;
+import dev.trellis.engine.CachedStates;
+import dev.trellis.engine.Deadlines;
+import dev.trellis.engine.Engine;
+import dev.trellis.engine.Handler;
+import dev.trellis.engine.Monitor;
+import dev.trellis.engine.Ports;
+import dev.trellis.engine.Quality;
+import dev.trellis.engine.Results;
+import dev.trellis.engine.States;
+import dev.trellis.engine.Tallies;
+import dev.trellis.event.Arrival;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Label;
+import dev.trellis.event.Observation;
+import dev.trellis.event.Origin;
+import dev.trellis.event.Reason;
+import dev.trellis.event.Result;
+import dev.trellis.model.Model;
+import dev.trellis.wire.ValueReader;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/**
+ * Partitions of the engine in memory, each as if in a process of its own, with a clock that the test moves. Nearly every
+ * value goes through its bytes.
+ */
+public final class Sim {
+    public static final long START = 1_700_000_000_000L;
+
+    public final FixedModels models;
+    public final List<Result> results = new ArrayList<>();
+    public final Quality quality = new Quality();
+    public final List<Partition> partitions = new ArrayList<>();
+    public long now = START;
+
+    private final ValueReader reader = new ValueReader(null, null);
+    private final Map<List<Object>, byte[]> published = new LinkedHashMap<>();
+    private long offset;
+
+    public Sim(int count, Model... given) {
+        models = new FixedModels(given);
+        IntStream.range(0, count).forEach(number -> partitions.add(new Partition(number)));
+    }
+
+    /** Sends an observation, written with single quotes. */
+    public Sim send(String key, String json) {
+        return send(key, Samples.json(json));
+    }
+
+    public Sim send(String key, byte[] value) {
+        return handle(key, value, arrival -> {
+            Observation observation = reader.observation(value, null);
+            handler(key, observation.model()).observe(arrival, observation);
+        });
+    }
+
+    public Sim send(String key, Event event) {
+        return handle(key, null, arrival -> handler(key, null).observe(arrival, Observation.of(null, event)));
+    }
+
+    /** Sends each character as the field x. */
+    public Sim symbols(String key, String symbols) {
+        symbols.chars().forEach(symbol -> send(key, "{'values': {'x': '" + (char) symbol + "'}}"));
+        return this;
+    }
+
+    public Sim end(String key) {
+        return send(key, "{'end': true}");
+    }
+
+    public Sim label(String key, String id, String label) {
+        return label(null, key, id, label);
+    }
+
+    public Sim label(String model, String key, String id, String label) {
+        return handle(key, label.getBytes(UTF_8), arrival -> handler(key, model).label(arrival, new Label(null, id, label)));
+    }
+
+    private Sim handle(String key, byte[] value, Consumer<Arrival> action) {
+        Origin origin = new Origin("in", 0, offset++, now, -1, value);
+        try {
+            action.accept(new Arrival(key, origin, now, now));
+        } catch (BadEvent bad) {
+            results.add(new Result.Rejection(key, null, bad.reason(), bad.getMessage(), origin));
+        }
+        return this;
+    }
+
+    private Handler handler(String key, String model) {
+        return partitions.get(Math.floorMod(Objects.hashCode(key), partitions.size())).engine
+                .handler(model == null ? models.all().iterator().next() : models.require(model, null, 0));
+    }
+
+    /** Lets time pass with no backlog: deadlines fire, and what was learned is shared. */
+    public Sim pass(long millis) {
+        now += millis;
+        partitions.forEach(Partition::tidy);
+        return this;
+    }
+
+    public <T extends Result> List<T> all(Class<T> type) {
+        return results.stream().filter(type::isInstance).map(type::cast).toList();
+    }
+
+    public <T extends Result> T last(Class<T> type) {
+        return all(type).get(all(type).size() - 1);
+    }
+
+    public List<Reason> reasons() {
+        return all(Result.Rejection.class).stream().map(Result.Rejection::reason).toList();
+    }
+
+    /** The decoded state of each index, checking that the runs join up. */
+    public List<String> path() {
+        List<String> path = new ArrayList<>();
+        long next = 0;
+        for (Result.Run run : all(Result.Run.class)) {
+            assertThat(run.from()).isEqualTo(next);
+            path.addAll(Collections.nCopies((int) (run.to() - run.from() + 1), run.state()));
+            next = run.closed() == null ? run.to() + 1 : 0;
+        }
+        return path;
+    }
+
+    public List<String> closings() {
+        return all(Result.Run.class).stream().map(Result.Run::closed).filter(Objects::nonNull).toList();
+    }
+
+    /** The model as {@code model get} would give it. */
+    public Model learned(String name) {
+        return Engine.fold(models.find(name), freshBoard(models.find(name).lineage()));
+    }
+
+    private Board freshBoard(String lineage) {
+        Board board = new Board();
+        published.forEach((place, bytes) -> {
+            if (place.get(0).equals(lineage)) {
+                board.post((int) place.get(1), (long) place.get(2), bytes);
+            }
+        });
+        return board;
+    }
+
+    /** One partition's store, deadlines and process. */
+    public final class Partition implements CachedStates.Backing, Deadlines, Tallies, Results, Monitor {
+        public final TreeMap<byte[], byte[]> store = new TreeMap<>(Arrays::compareUnsigned);
+        public final Map<States.Key, Long> deadlines = new HashMap<>();
+        public Engine engine;
+        public int shardsSent;
+        public int overflow;
+
+        private final int number;
+        private final Map<String, Board> boards = new HashMap<>();
+
+        Partition(int number) {
+            this.number = number;
+            restart();
+        }
+
+        /** Loses all that is on the heap. */
+        public void restart() {
+            boards.clear();
+            engine = new Engine(new Ports(new CachedStates(this, true, 0), this, this, this));
+        }
+
+        void tidy() {
+            Map.copyOf(deadlines).forEach((key, deadline) -> {
+                if (deadline <= now) {
+                    deadlines.remove(key);
+                    engine.handler(models.find(key.model())).expire(key, deadline, now);
+                }
+            });
+            models.all().forEach(model -> engine.handler(model).tick());
+        }
+
+        @Override
+        public byte[] get(byte[] key) {
+            return store.get(key);
+        }
+
+        @Override
+        public void put(byte[] key, byte[] value) {
+            store.compute(key, (same, before) -> value);
+        }
+
+        @Override
+        public List<byte[]> keys(byte[] prefix, int limit) {
+            return store.tailMap(prefix).keySet().stream().takeWhile(key -> Arrays.equals(prefix, Arrays.copyOf(key, prefix.length))).limit(limit).toList();
+        }
+
+        @Override
+        public void move(States.Key key, long from, long to) {
+            assertThat(deadlines.getOrDefault(key, NEVER)).isEqualTo(from);
+            deadlines.compute(key, (same, before) -> to == NEVER ? null : to);
+        }
+
+        @Override
+        public int partition() {
+            return number;
+        }
+
+        @Override
+        public void publish(String lineage, long shard, byte[] bytes) {
+            shardsSent++;
+            published.put(List.of(lineage, number, shard), bytes);
+            partitions.stream().flatMap(other -> Stream.ofNullable(other.boards.get(lineage))).forEach(board -> board.post(number, shard, bytes));
+        }
+
+        @Override
+        public void publish(Result result) {
+            results.add(result);
+        }
+
+        @Override
+        public Board board(String lineage) {
+            return boards.computeIfAbsent(lineage, Sim.this::freshBoard);
+        }
+
+        @Override
+        public Monitor monitor(String model) {
+            return this;
+        }
+
+        @Override
+        public void judged(String predicted, String label, double probability) {
+            quality.add(predicted, label, probability);
+        }
+
+        @Override
+        public void overflowed(int symbols) {
+            overflow += symbols;
+        }
+    }
+}
