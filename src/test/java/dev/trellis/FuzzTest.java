@@ -1,5 +1,8 @@
 package dev.trellis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Result;
@@ -37,15 +40,41 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Seeded mutations of good input. Each must give a result or a clear refusal. -Dfuzz.records sets how many records. */
 @Timeout(600)
 class FuzzTest {
     private static final int RECORDS = Integer.getInteger("fuzz.records", 40_000);
-    private static final List<String> PIECES = List.of("NaN", "-Infinity", "1e308", "-1", "0", "0.5", "1e-320", "null", "true", "[]", "{}", "\"\"", "99999999999999999999", "2147483647",
-            "[", "{", "}", "\"", ",", ";", ":", "\n", "*a", "&a ", "/*", "|", "\\ud800", "\0", "é");
+    private static final List<String> PIECES = List.of(
+            "NaN",
+            "-Infinity",
+            "1e308",
+            "-1",
+            "0",
+            "0.5",
+            "1e-320",
+            "null",
+            "true",
+            "[]",
+            "{}",
+            "\"\"",
+            "99999999999999999999",
+            "2147483647",
+            "[",
+            "{",
+            "}",
+            "\"",
+            ",",
+            ";",
+            ":",
+            "\n",
+            "*a",
+            "&a ",
+            "/*",
+            "|",
+            "\\ud800",
+            "\0",
+            "é");
 
     private final RandomGenerator random = new SplittableRandom(1);
 
@@ -56,29 +85,54 @@ class FuzzTest {
             int to = random.nextInt(12) == 0 ? bytes.length : from;
             // Whole words, because replacing one by another gets further than breaking the syntax does.
             for (; from > 0 && Character.isLetterOrDigit(bytes[from - 1]); from--) {}
-            for (; to < bytes.length && (Character.isLetterOrDigit(bytes[to]) || bytes[to] == '.' || to == from); to++) {}
+            for (;
+                    to < bytes.length && (Character.isLetterOrDigit(bytes[to]) || bytes[to] == '.' || to == from);
+                    to++) {}
             int copied = random.nextInt(bytes.length);
             byte[] piece = switch (random.nextInt(5)) {
                 case 0 -> new byte[] {(byte) random.nextInt(), (byte) random.nextInt()};
                 case 1 -> Arrays.copyOfRange(bytes, copied, Math.min(bytes.length, copied + random.nextInt(20)));
                 default -> PIECES.get(random.nextInt(PIECES.size())).getBytes(UTF_8);
             };
-            bytes = ByteBuffer.allocate(from + piece.length + bytes.length - to).put(bytes, 0, from).put(piece).put(bytes, to, bytes.length - to).array();
+            bytes = ByteBuffer.allocate(from + piece.length + bytes.length - to)
+                    .put(bytes, 0, from)
+                    .put(piece)
+                    .put(bytes, to, bytes.length - to)
+                    .array();
         }
         return bytes;
     }
 
     @Test
     void noRecordCrashesTheEngineOrMakesANaN() {
-        Sim sim = new Sim(2, Samples.two("grace: 1s\nmaxLag: 3"), Samples.classifier("labelWindow: 1m\nhalfLife: 1m\nexplain: true\nmaxSymbols: 200"),
-                ModelFiles.parse(new String(ModelFiles.read(Path.of("examples/machines.yaml")).document().toYaml(), UTF_8) + "learn: true\nforecast: 2"),
-                RandomModels.model("full", RandomModels.standard("full", 3)), ModelFiles.read(Path.of("examples/pump-faults.yaml")), ModelFiles.read(Path.of("examples/floor.yaml")));
-        List<byte[]> seeds = Stream.of("{'model': 'm', 'time': 1700000000000, 'values': {'x': 'a'}}", "{'model': 'm', 'columns': {'x': ['a', 'b']}, 'times': [1, 2], 'end': true}",
-                "{'model': 'c', 'id': 7, 'time': '2023-11-14T22:13:20Z', 'label': 'a', 'values': {'colour': 'red', 'size': 2.5, 'note': 'one two'}}",
-                "{'model': 'c', 'columns': {'size': [1, 2]}, 'labels': ['a', 'b']}", "{'model': 'machines', 'label': 'idle', 'values': {'temperature': 50.5, 'vibration': 1, 'errors': 2}}",
-                "{'model': 'full', 'values': {'a': 1, 'b': 2, 'c': 3, 'd': 4}}", "{'model': 'pump-faults', 'values': {'heat': 'alarm', 'seal': 'tight'}}",
-                "{'model': 'floor', 'values': {'width': 2, 'height': 2, 'pixels': [1, 0, 1, 1]}}").map(Samples::json)
-                .flatMap(json -> Stream.of(json, new ObservationWriter(Format.AVRO, Framing.SINGLE_OBJECT).write(new ValueReader(null, null).observation(json, null)))).toList();
+        Sim sim = new Sim(
+                2,
+                Samples.two("grace: 1s\nmaxLag: 3"),
+                Samples.classifier("labelWindow: 1m\nhalfLife: 1m\nexplain: true\nmaxSymbols: 200"),
+                ModelFiles.parse(
+                        new String(
+                                        ModelFiles.read(Path.of("examples/machines.yaml"))
+                                                .document()
+                                                .toYaml(),
+                                        UTF_8) + "learn: true\nforecast: 2"),
+                RandomModels.model("full", RandomModels.standard("full", 3)),
+                ModelFiles.read(Path.of("examples/pump-faults.yaml")),
+                ModelFiles.read(Path.of("examples/floor.yaml")));
+        List<byte[]> seeds = Stream.of(
+                        "{'model': 'm', 'time': 1700000000000, 'values': {'x': 'a'}}",
+                        "{'model': 'm', 'columns': {'x': ['a', 'b']}, 'times': [1, 2], 'end': true}",
+                        "{'model': 'c', 'id': 7, 'time': '2023-11-14T22:13:20Z', 'label': 'a', 'values': {'colour': 'red', 'size': 2.5, 'note': 'one two'}}",
+                        "{'model': 'c', 'columns': {'size': [1, 2]}, 'labels': ['a', 'b']}",
+                        "{'model': 'machines', 'label': 'idle', 'values': {'temperature': 50.5, 'vibration': 1, 'errors': 2}}",
+                        "{'model': 'full', 'values': {'a': 1, 'b': 2, 'c': 3, 'd': 4}}",
+                        "{'model': 'pump-faults', 'values': {'heat': 'alarm', 'seal': 'tight'}}",
+                        "{'model': 'floor', 'values': {'width': 2, 'height': 2, 'pixels': [1, 0, 1, 1]}}")
+                .map(Samples::json)
+                .flatMap(json -> Stream.of(
+                        json,
+                        new ObservationWriter(Format.AVRO, Framing.SINGLE_OBJECT)
+                                .write(new ValueReader(null, null).observation(json, null))))
+                .toList();
         ResultWriter writer = new ResultWriter(Format.JSON, Framing.SINGLE_OBJECT);
         Set<Class<?>> kinds = new HashSet<>();
         for (int i = 0; i < RECORDS; i++) {
@@ -98,20 +152,36 @@ class FuzzTest {
 
     private static DoubleStream numbers(Result result) {
         if (result instanceof Result.Belief belief) {
-            return DoubleStream.concat(Arrays.stream(belief.probabilities().values()), DoubleStream.of(belief.logLikelihood(), belief.pathLogProbability(), belief.surprise()));
+            return DoubleStream.concat(
+                    Arrays.stream(belief.probabilities().values()),
+                    DoubleStream.of(belief.logLikelihood(), belief.pathLogProbability(), belief.surprise()));
         }
-        Stream<Distribution> parts = result instanceof Result.Classification one ? Stream.of(one.probabilities(), one.explanation())
+        Stream<Distribution> parts = result instanceof Result.Classification one
+                ? Stream.of(one.probabilities(), one.explanation())
                 : result instanceof Result.Inference one ? one.marginals().values().stream() : Stream.empty();
         return parts.filter(Objects::nonNull).flatMapToDouble(part -> Arrays.stream(part.values()));
     }
 
     static Stream<Arguments> files() throws IOException {
         Model learned = Samples.batchFit(Samples.classifier(""), List.of(Samples.labelled(new SplittableRandom(1))));
-        return Stream.of(Arguments.of("n.bif", NetworkFilesTest.BIF.getBytes(UTF_8)), Arguments.of("n.uai", NetworkFilesTest.UAI.getBytes(UTF_8)),
-                Arguments.of("n.uai", NetworkFilesTest.UAI.replace("BAYES", "MARKOV").getBytes(UTF_8)), Arguments.of("n.yaml", Files.readAllBytes(Path.of("examples/pump-faults.yaml"))),
-                Arguments.of("m.yaml", Files.readAllBytes(Path.of("examples/machines.yaml"))), Arguments.of("c.json", learned.document().toJson(false)),
-                Arguments.of("m.json", RandomModels.model("m", RandomModels.standard("mixture", 2)).document().toJson(false)),
-                Arguments.of("m.json", RandomModels.model("m", RandomModels.standard("full", 2)).document().toJson(false)));
+        return Stream.of(
+                Arguments.of("n.bif", NetworkFilesTest.BIF.getBytes(UTF_8)),
+                Arguments.of("n.uai", NetworkFilesTest.UAI.getBytes(UTF_8)),
+                Arguments.of(
+                        "n.uai", NetworkFilesTest.UAI.replace("BAYES", "MARKOV").getBytes(UTF_8)),
+                Arguments.of("n.yaml", Files.readAllBytes(Path.of("examples/pump-faults.yaml"))),
+                Arguments.of("m.yaml", Files.readAllBytes(Path.of("examples/machines.yaml"))),
+                Arguments.of("c.json", learned.document().toJson(false)),
+                Arguments.of(
+                        "m.json",
+                        RandomModels.model("m", RandomModels.standard("mixture", 2))
+                                .document()
+                                .toJson(false)),
+                Arguments.of(
+                        "m.json",
+                        RandomModels.model("m", RandomModels.standard("full", 2))
+                                .document()
+                                .toJson(false)));
     }
 
     @ParameterizedTest
@@ -120,7 +190,12 @@ class FuzzTest {
         for (int i = 0; i < RECORDS / 20; i++) {
             try {
                 Model model = ModelFiles.read(new ByteArrayInputStream(mutated(good)), name);
-                assertThat(ModelFiles.read(new ByteArrayInputStream(model.document().toJson(false)), "again.json").version()).isEqualTo(model.version());
+                assertThat(ModelFiles.read(
+                                        new ByteArrayInputStream(
+                                                model.document().toJson(false)),
+                                        "again.json")
+                                .version())
+                        .isEqualTo(model.version());
             } catch (UserError refusal) {
                 assertThat(refusal).hasMessageStartingWith(name);
             }

@@ -1,5 +1,9 @@
 package dev.trellis;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
@@ -31,9 +35,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Bad and oversized input. The build runs this in a heap of 128 MB. */
 @Timeout(60)
@@ -46,7 +47,9 @@ class LimitsTest {
 
     /** An Avro observation for the default model, up to its values, followed by these bytes. */
     private static byte[] avro(int... rest) {
-        ByteBuffer bytes = ByteBuffer.allocate(15 + rest.length).put(Framing.SINGLE_OBJECT.header(Channel.OBSERVATIONS)).put(new byte[5]);
+        ByteBuffer bytes = ByteBuffer.allocate(15 + rest.length)
+                .put(Framing.SINGLE_OBJECT.header(Channel.OBSERVATIONS))
+                .put(new byte[5]);
         Arrays.stream(rest).forEach(value -> bytes.put((byte) value));
         return bytes.array();
     }
@@ -56,29 +59,64 @@ class LimitsTest {
     }
 
     static Stream<Arguments> records() {
-        return Stream.of(Arguments.of("null", Reason.UNREADABLE, null), bad("empty", Reason.UNREADABLE, ""), bad("cut short", Reason.UNREADABLE, MACHINES),
-                bad("two objects", Reason.UNREADABLE, "{'end': true} {}"), bad("flat", Reason.UNREADABLE, "{'model': 'm', 'x': 'a'}"),
-                bad("deep", Reason.UNREADABLE, MACHINES + "'errors': " + "[".repeat(100_000)), bad("twice", Reason.UNREADABLE, MACHINES + "'errors': 1, 'errors': 2}}"),
-                bad("unequal columns", Reason.UNREADABLE, "{'model': 'machines', 'columns': {'errors': [1, 2], 'vibration': [1]}}"),
+        return Stream.of(
+                Arguments.of("null", Reason.UNREADABLE, null),
+                bad("empty", Reason.UNREADABLE, ""),
+                bad("cut short", Reason.UNREADABLE, MACHINES),
+                bad("two objects", Reason.UNREADABLE, "{'end': true} {}"),
+                bad("flat", Reason.UNREADABLE, "{'model': 'm', 'x': 'a'}"),
+                bad("deep", Reason.UNREADABLE, MACHINES + "'errors': " + "[".repeat(100_000)),
+                bad("twice", Reason.UNREADABLE, MACHINES + "'errors': 1, 'errors': 2}}"),
+                bad(
+                        "unequal columns",
+                        Reason.UNREADABLE,
+                        "{'model': 'machines', 'columns': {'errors': [1, 2], 'vibration': [1]}}"),
                 Arguments.of("a 2 GB array", Reason.UNREADABLE, avro(0, 2, 2, 2, 'x', 0xFE, 0xFF, 0xFF, 0xFF, 0x0D)),
                 Arguments.of("a 2 GB string", Reason.UNREADABLE, avro(2, 2, 0xFE, 0xFF, 0xFF, 0xFF, 0x0D)),
-                Arguments.of("no registry", Reason.UNKNOWN_SCHEMA, new byte[] {0, 0, 0, 0, 1, 0}), bad("no such model", Reason.UNKNOWN_MODEL, "{'model': 'z', 'end': true}"),
-                bad("NaN", Reason.BAD_VALUE, MACHINES + "'vibration': NaN}}"), bad("text", Reason.BAD_VALUE, MACHINES + "'vibration': '1d'}}"),
-                bad("negative count", Reason.BAD_VALUE, MACHINES + "'errors': -1}}"), bad("fractional count", Reason.BAD_VALUE, MACHINES + "'errors': 1.5}}"),
-                bad("nanoseconds", Reason.BAD_VALUE, "{'model': 'm', 'time': 1700000000000000000, 'values': {'x': 'a'}}"), bad("other fields", Reason.NO_FIELDS, MACHINES + "'z': 1}}"),
-                bad("Infinity", Reason.TOO_LARGE, MACHINES + "'vibration': Infinity}}"), bad("1e308", Reason.TOO_LARGE, MACHINES + "'vibration': 1e308}}"),
+                Arguments.of("no registry", Reason.UNKNOWN_SCHEMA, new byte[] {0, 0, 0, 0, 1, 0}),
+                bad("no such model", Reason.UNKNOWN_MODEL, "{'model': 'z', 'end': true}"),
+                bad("NaN", Reason.BAD_VALUE, MACHINES + "'vibration': NaN}}"),
+                bad("text", Reason.BAD_VALUE, MACHINES + "'vibration': '1d'}}"),
+                bad("negative count", Reason.BAD_VALUE, MACHINES + "'errors': -1}}"),
+                bad("fractional count", Reason.BAD_VALUE, MACHINES + "'errors': 1.5}}"),
+                bad(
+                        "nanoseconds",
+                        Reason.BAD_VALUE,
+                        "{'model': 'm', 'time': 1700000000000000000, 'values': {'x': 'a'}}"),
+                bad("other fields", Reason.NO_FIELDS, MACHINES + "'z': 1}}"),
+                bad("Infinity", Reason.TOO_LARGE, MACHINES + "'vibration': Infinity}}"),
+                bad("1e308", Reason.TOO_LARGE, MACHINES + "'vibration': 1e308}}"),
                 bad("record", Reason.TOO_LARGE, MACHINES + "'errors': 1}}" + " ".repeat(Limits.RECORD_BYTES)),
                 bad("fields", Reason.TOO_LARGE, MACHINES + many(Limits.FIELDS + 1, i -> "'f" + i + "': 1") + "}}"),
-                bad("batch", Reason.TOO_LARGE, "{'model': 'm', 'columns': {'x': [" + many(Limits.BATCH_ROWS + 1, i -> "1") + "]}}"),
-                bad("a classifier's batch", Reason.TOO_LARGE, "{'model': 'c', 'columns': {'size': [" + many(10_001, i -> "1") + "]}}"),
-                bad("label", Reason.TOO_LARGE, "{'model': 'c', 'label': '" + "x".repeat(Limits.CLASS_LENGTH + 1) + "', 'values': {'size': 1}}"),
-                bad("frame", Reason.TOO_LARGE, "{'model': 'floor', 'values': {'width': 1e9, 'height': 1e9, 'pixels': '1'}}"));
+                bad(
+                        "batch",
+                        Reason.TOO_LARGE,
+                        "{'model': 'm', 'columns': {'x': [" + many(Limits.BATCH_ROWS + 1, i -> "1") + "]}}"),
+                bad(
+                        "a classifier's batch",
+                        Reason.TOO_LARGE,
+                        "{'model': 'c', 'columns': {'size': [" + many(10_001, i -> "1") + "]}}"),
+                bad(
+                        "label",
+                        Reason.TOO_LARGE,
+                        "{'model': 'c', 'label': '" + "x".repeat(Limits.CLASS_LENGTH + 1)
+                                + "', 'values': {'size': 1}}"),
+                bad(
+                        "frame",
+                        Reason.TOO_LARGE,
+                        "{'model': 'floor', 'values': {'width': 1e9, 'height': 1e9, 'pixels': '1'}}"));
     }
 
     @ParameterizedTest(name = "{0}")
     @MethodSource("records")
     void aBadRecordIsRejectedAndChangesNothing(String what, Reason reason, byte[] value) {
-        Sim sim = new Sim(1, Samples.two(""), Samples.classifier(""), ModelFiles.read(Path.of("examples/machines.yaml")), ModelFiles.read(Path.of("examples/floor.yaml"))).send("k", value);
+        Sim sim = new Sim(
+                        1,
+                        Samples.two(""),
+                        Samples.classifier(""),
+                        ModelFiles.read(Path.of("examples/machines.yaml")),
+                        ModelFiles.read(Path.of("examples/floor.yaml")))
+                .send("k", value);
         assertThat(sim.reasons()).containsExactly(reason);
         assertThat(sim.results).hasSize(1);
         assertThat(sim.partitions.get(0).store).isEmpty();
@@ -86,7 +124,8 @@ class LimitsTest {
 
     @Test
     void keysAreShortUtf8() {
-        assertThatThrownBy(() -> ValueReader.key(new byte[Limits.KEY_BYTES + 1])).hasMessageContaining("the limit is 1024");
+        assertThatThrownBy(() -> ValueReader.key(new byte[Limits.KEY_BYTES + 1]))
+                .hasMessageContaining("the limit is 1024");
         assertThatThrownBy(() -> ValueReader.key(new byte[] {-1})).hasMessageContaining("not UTF-8");
         assertThat(new Sim(1, Samples.two("")).symbols(null, "a").reasons()).containsExactly(Reason.NO_KEY);
     }
@@ -94,14 +133,20 @@ class LimitsTest {
     @Test
     void aClassTooManyIsRejected() {
         Sim sim = new Sim(1, Samples.classifier(""));
-        IntStream.rangeClosed(0, Limits.CLASSES).forEach(i -> sim.send("k", "{'label': 'c" + i + "', 'values': {'colour': 'red'}}"));
+        IntStream.rangeClosed(0, Limits.CLASSES)
+                .forEach(i -> sim.send("k", "{'label': 'c" + i + "', 'values': {'colour': 'red'}}"));
         assertThat(sim.reasons()).containsExactly(Reason.TOO_LARGE);
     }
 
     @Test
     void eventsPastTheHeldLimitLeaveEarlyAndNoneIsLost() {
-        Sim sim = new Sim(1, Samples.two("grace: 1h\npublish: decoded")).send("k", "{'columns': {'x': [" + many(10_000, i -> "'a'") + "]}, 'times': [" + many(10_000, Integer::toString) + "]}");
-        assertThat(sim.partitions.get(0).store.lastEntry().getValue().length).isBetween(Limits.HELD_BYTES - 1000, Limits.HELD_BYTES + 1000);
+        Sim sim = new Sim(1, Samples.two("grace: 1h\npublish: decoded"))
+                .send(
+                        "k",
+                        "{'columns': {'x': [" + many(10_000, i -> "'a'") + "]}, 'times': ["
+                                + many(10_000, Integer::toString) + "]}");
+        assertThat(sim.partitions.get(0).store.lastEntry().getValue().length)
+                .isBetween(Limits.HELD_BYTES - 1000, Limits.HELD_BYTES + 1000);
         assertThat(sim.end("k").path()).hasSize(10_000);
     }
 
@@ -109,33 +154,61 @@ class LimitsTest {
     @EnumSource(Format.class)
     void aRejectionFitsARecordAndSaysIfItWasCut(Format format) {
         ResultWriter writer = new ResultWriter(format, Framing.SINGLE_OBJECT);
-        byte[] bytes = writer.write(new Result.Rejection("\1".repeat(1024), "m", Reason.UNREADABLE, "\u20AC".repeat(9000), new Origin("t".repeat(249), 0, 0, 0, -1, new byte[2 << 20])));
+        byte[] bytes = writer.write(new Result.Rejection(
+                "\1".repeat(1024),
+                "m",
+                Reason.UNREADABLE,
+                "\u20AC".repeat(9000),
+                new Origin("t".repeat(249), 0, 0, 0, -1, new byte[2 << 20])));
         assertThat(bytes.length).isBetween(1_000_000, Limits.RECORD_BYTES);
-        assertThat(new ValueReader(null, null).tree(bytes, null).path("truncated").asBoolean()).isTrue();
+        assertThat(new ValueReader(null, null)
+                        .tree(bytes, null)
+                        .path("truncated")
+                        .asBoolean())
+                .isTrue();
     }
 
     static Stream<Arguments> models() {
-        String bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + many(12, i -> "a" + (i + 1) + ": &a" + (i + 1) + " [" + many(9, j -> "*a" + i) + "]\n").replace("\n,", "\n");
+        String bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+                + many(12, i -> "a" + (i + 1) + ": &a" + (i + 1) + " [" + many(9, j -> "*a" + i) + "]\n")
+                        .replace("\n,", "\n");
         String wide = many(31, i -> "v" + i);
-        return Stream.of(Arguments.of("m.yaml", bomb, "counting those behind aliases"), Arguments.of("m.json", "[".repeat(100_000), "nested more than 64 deep"),
-                Arguments.of("m.yaml", "{name: m, kind: hmm, states: [" + many(Limits.STATES + 1, i -> "s" + i) + "]}", "the limit is 2048"),
-                Arguments.of("m.yaml", "{name: m, kind: classifier, features: [{type: gaussian, fields: [" + many(Limits.FIELDS + 1, i -> "f" + i) + "]}]}", "the limit is 4096"),
+        return Stream.of(
+                Arguments.of("m.yaml", bomb, "counting those behind aliases"),
+                Arguments.of("m.json", "[".repeat(100_000), "nested more than 64 deep"),
+                Arguments.of(
+                        "m.yaml",
+                        "{name: m, kind: hmm, states: [" + many(Limits.STATES + 1, i -> "s" + i) + "]}",
+                        "the limit is 2048"),
+                Arguments.of(
+                        "m.yaml",
+                        "{name: m, kind: classifier, features: [{type: gaussian, fields: ["
+                                + many(Limits.FIELDS + 1, i -> "f" + i) + "]}]}",
+                        "the limit is 4096"),
                 Arguments.of("n.uai", "MARKOV 1 999999999", "needs 1 to 10000 states"),
-                Arguments.of("n.bif", many(31, i -> "variable v" + i + " { type discrete [2] {a, b}; }") + " probability (" + wide + ") { default 0.5 0.5; }", "past the limit"));
+                Arguments.of(
+                        "n.bif",
+                        many(31, i -> "variable v" + i + " { type discrete [2] {a, b}; }") + " probability (" + wide
+                                + ") { default 0.5 0.5; }",
+                        "past the limit"));
     }
 
     @ParameterizedTest(name = "{2}")
     @MethodSource("models")
     void aModelPastALimitIsRefused(String name, String text, String message) {
-        assertThatThrownBy(() -> ModelFiles.read(new ByteArrayInputStream(text.getBytes(UTF_8)), name)).isInstanceOf(UserError.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> ModelFiles.read(new ByteArrayInputStream(text.getBytes(UTF_8)), name))
+                .isInstanceOf(UserError.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void aHugeFileIsRefusedUnread(@TempDir Path folder) throws IOException {
-        try (RandomAccessFile file = new RandomAccessFile(folder.resolve("m.json").toFile(), "rw")) {
+        try (RandomAccessFile file =
+                new RandomAccessFile(folder.resolve("m.json").toFile(), "rw")) {
             file.setLength(Limits.MODEL_BYTES + 1L);
         }
         assertThatThrownBy(() -> ModelFiles.read(folder.resolve("m.json"))).hasMessageContaining("128 MiB");
-        assertThatThrownBy(() -> Images.read(new ByteArrayInputStream("P4 100000 100000 ".getBytes(UTF_8)), "p.pbm")).hasMessageContaining("25000000 pixels");
+        assertThatThrownBy(() -> Images.read(new ByteArrayInputStream("P4 100000 100000 ".getBytes(UTF_8)), "p.pbm"))
+                .hasMessageContaining("25000000 pixels");
     }
 }

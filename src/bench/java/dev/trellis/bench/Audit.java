@@ -1,5 +1,7 @@
 package dev.trellis.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
@@ -19,7 +21,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Compares what a read_committed consumer sees with the oracle, and counts each kind of difference. */
 final class Audit {
@@ -39,14 +40,31 @@ final class Audit {
             DoubleArrayList expected = traffic.logLikelihoods.get(key(belief));
             int index = belief.path("index").asInt();
             once("beliefs", beliefs.get(key(belief)), index);
-            count("beliefs wrong", index < expected.size() && expected.getDouble(index) == belief.path("logLikelihood").asDouble() ? 0 : 1);
+            count(
+                    "beliefs wrong",
+                    index < expected.size()
+                                    && expected.getDouble(index)
+                                            == belief.path("logLikelihood").asDouble()
+                            ? 0
+                            : 1);
         });
         List<BitSet> decoded = sets();
-        read(Channel.DECODED, run -> IntStream.rangeClosed(run.path("from").asInt(), run.path("to").asInt()).forEach(index -> {
-            List<String> expected = traffic.paths.get(key(run));
-            once("decoded", decoded.get(key(run)), index);
-            count("decoded wrong", index < expected.size() && expected.get(index).equals(run.path("state").asText()) ? 0 : 1);
-        }));
+        read(
+                Channel.DECODED,
+                run -> IntStream.rangeClosed(
+                                run.path("from").asInt(), run.path("to").asInt())
+                        .forEach(index -> {
+                            List<String> expected = traffic.paths.get(key(run));
+                            once("decoded", decoded.get(key(run)), index);
+                            count(
+                                    "decoded wrong",
+                                    index < expected.size()
+                                                    && expected.get(index)
+                                                            .equals(run.path("state")
+                                                                    .asText())
+                                            ? 0
+                                            : 1);
+                        }));
         for (int key = 0; key < Traffic.KEYS; key++) {
             complete("beliefs", beliefs.get(key), traffic.paths.get(key).size());
             complete("decoded", decoded.get(key), traffic.paths.get(key).size());
@@ -58,19 +76,33 @@ final class Audit {
 
     private void classifications() {
         BitSet ids = new BitSet();
-        read(Channel.CLASSIFICATIONS, result -> once("classifications", ids, result.path("id").asInt()));
+        read(
+                Channel.CLASSIFICATIONS,
+                result -> once("classifications", ids, result.path("id").asInt()));
         complete("classifications", ids, traffic.classified);
-        double[] expected = Samples.counts(Model.of("c", ((ClassifierDefinition) traffic.classifier.definition()).knowing(traffic.learned.knowledge(), null)));
+        double[] expected = Samples.counts(Model.of(
+                "c",
+                ((ClassifierDefinition) traffic.classifier.definition()).knowing(traffic.learned.knowledge(), null)));
         try (ModelStore store = ModelStore.open(cluster)) {
             double[] learned = Samples.counts(store.learned("c"));
-            count("counts wrong", learned.length != expected.length ? expected.length : IntStream.range(0, learned.length).filter(i -> Math.abs(learned[i] - expected[i]) > 1e-8).count());
+            count(
+                    "counts wrong",
+                    learned.length != expected.length
+                            ? expected.length
+                            : IntStream.range(0, learned.length)
+                                    .filter(i -> Math.abs(learned[i] - expected[i]) > 1e-8)
+                                    .count());
         }
     }
 
     private void rejections() {
         BitSet numbers = new BitSet();
         read(Channel.REJECTED, rejection -> {
-            Matcher number = Pattern.compile("bad (\\d+)").matcher(new String(Base64.getDecoder().decode(rejection.path("original").asText("")), UTF_8));
+            Matcher number = Pattern.compile("bad (\\d+)")
+                    .matcher(new String(
+                            Base64.getDecoder()
+                                    .decode(rejection.path("original").asText("")),
+                            UTF_8));
             if (number.find()) {
                 once("rejections", numbers, Integer.parseInt(number.group(1)));
             } else {

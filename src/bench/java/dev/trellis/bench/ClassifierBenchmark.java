@@ -1,5 +1,10 @@
 package dev.trellis.bench;
 
+import com.yahoo.labs.samoa.instances.Attribute;
+import com.yahoo.labs.samoa.instances.DenseInstance;
+import com.yahoo.labs.samoa.instances.Instance;
+import com.yahoo.labs.samoa.instances.Instances;
+import com.yahoo.labs.samoa.instances.InstancesHeader;
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Example;
@@ -11,19 +16,12 @@ import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
-
-import com.yahoo.labs.samoa.instances.Attribute;
-import com.yahoo.labs.samoa.instances.DenseInstance;
-import com.yahoo.labs.samoa.instances.Instance;
-import com.yahoo.labs.samoa.instances.Instances;
-import com.yahoo.labs.samoa.instances.InstancesHeader;
 import moa.classifiers.bayes.NaiveBayes;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** Predicts and then learns each of the same Gaussian events. */
@@ -47,16 +45,26 @@ public class ClassifierBenchmark {
         List<String> fields = RandomModels.names("x", Integer.parseInt(parts[0]));
         List<String> classes = RandomModels.names("c", Integer.parseInt(parts[1]));
         design = Design.naive(new Input(Input.Type.GAUSSIAN, fields));
-        header = new InstancesHeader(new Instances("bench", Stream.concat(fields.stream().map(Attribute::new), Stream.of(new Attribute("label", classes))).toList(), 0));
+        header = new InstancesHeader(new Instances(
+                "bench",
+                Stream.concat(fields.stream().map(Attribute::new), Stream.of(new Attribute("label", classes)))
+                        .toList(),
+                0));
         header.setClassIndex(fields.size());
         RandomGenerator random = new SplittableRandom(1);
-        double[][] means = RandomModels.rows(classes.size(), () -> random.doubles(fields.size(), -1, 1).toArray());
+        double[][] means = RandomModels.rows(
+                classes.size(), () -> random.doubles(fields.size(), -1, 1).toArray());
         for (int i = 0; i < EVENTS; i++) {
             int label = random.nextInt(classes.size());
-            double[] values = Arrays.stream(means[label]).map(mean -> mean + random.nextGaussian()).toArray();
+            double[] values = Arrays.stream(means[label])
+                    .map(mean -> mean + random.nextGaussian())
+                    .toArray();
             examples[i] = Example.of(values);
             labels[i] = classes.get(label);
-            instances[i] = new DenseInstance(1, DoubleStream.concat(Arrays.stream(values), DoubleStream.of(label)).toArray());
+            instances[i] = new DenseInstance(
+                    1,
+                    DoubleStream.concat(Arrays.stream(values), DoubleStream.of(label))
+                            .toArray());
             instances[i].setDataset(header);
         }
     }

@@ -1,5 +1,8 @@
 package dev.trellis.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
 import dev.trellis.cli.Pace;
 import dev.trellis.event.UserError;
 import dev.trellis.model.ModelFiles;
@@ -34,8 +37,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartitionInfo;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * Three brokers and up to three instances as real processes on loopback, under seeded traffic and faults. Arguments:
@@ -64,7 +66,8 @@ final class Faults implements AutoCloseable {
     private final Path scratch;
     private final boolean exactlyOnce;
     private final RandomGenerator random;
-    private final int[] ports = IntStream.generate(Child::freePort).distinct().limit(3 * NODES).toArray();
+    private final int[] ports =
+            IntStream.generate(Child::freePort).distinct().limit(3 * NODES).toArray();
     private final Child[] brokers = new Child[NODES];
     private final Child[] instances = new Child[NODES];
     private final StandInRegistry registry = new StandInRegistry();
@@ -76,8 +79,12 @@ final class Faults implements AutoCloseable {
         this.exactlyOnce = exactlyOnce;
         random = new SplittableRandom(seed);
         IntStream.range(0, NODES).forEach(this::startBroker);
-        String address = BrokerMain.connect(addresses(0, node -> ""), "trellis", NODES).address();
-        cluster = new Cluster(Map.of("bootstrap.servers", address, "delivery.timeout.ms", "600000", "max.block.ms", "600000"), new Topics("trellis"), new SchemaRegistry(registry.url(), null, null));
+        String address =
+                BrokerMain.connect(addresses(0, node -> ""), "trellis", NODES).address();
+        cluster = new Cluster(
+                Map.of("bootstrap.servers", address, "delivery.timeout.ms", "600000", "max.block.ms", "600000"),
+                new Topics("trellis"),
+                new SchemaRegistry(registry.url(), null, null));
     }
 
     static void run(Path scratch, List<String> arguments) throws Exception {
@@ -85,11 +92,17 @@ final class Faults implements AutoCloseable {
         long events = arguments.size() < 2 ? 5_000_000 : Long.parseLong(arguments.get(1));
         long seed = arguments.size() < 3 ? 1 : Long.parseLong(arguments.get(2));
         Map<String, Long> differences;
-        try (Faults faults = new Faults(scratch, seed, !arguments.contains("at_least_once")); KafkaProducer<byte[], byte[]> producer = faults.cluster.producer()) {
+        try (Faults faults = new Faults(scratch, seed, !arguments.contains("at_least_once"));
+                KafkaProducer<byte[], byte[]> producer = faults.cluster.producer()) {
             Traffic traffic = new Traffic(seed, faults.registry, producer);
             faults.torment(traffic, count, events);
             differences = new Audit(faults.cluster, traffic).run();
-            System.out.printf(Locale.ROOT, "%d faults over %d events; instances exited by themselves %d times%n", count, events, faults.exits);
+            System.out.printf(
+                    Locale.ROOT,
+                    "%d faults over %d events; instances exited by themselves %d times%n",
+                    count,
+                    events,
+                    faults.exits);
         }
         if (!differences.isEmpty()) {
             throw new UserError("Differences from the oracle: " + differences);
@@ -98,23 +111,56 @@ final class Faults implements AutoCloseable {
     }
 
     private String addresses(int group, IntFunction<String> prefix) {
-        return IntStream.range(0, NODES).mapToObj(node -> prefix.apply(node) + "127.0.0.1:" + ports[group * NODES + node]).collect(Collectors.joining(","));
+        return IntStream.range(0, NODES)
+                .mapToObj(node -> prefix.apply(node) + "127.0.0.1:" + ports[group * NODES + node])
+                .collect(Collectors.joining(","));
     }
 
     private void startBroker(int node) {
-        brokers[node] = Child.java(scratch.resolve("broker" + node + ".log"), "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx768m", BrokerMain.class, scratch.resolve("kafka" + node), ports[node], "node.id=" + node,
-                "cluster.id=TrellisFaultHarness00w", "listeners=PLAINTEXT://127.0.0.1:" + ports[node] + ",CONTROLLER://127.0.0.1:" + ports[NODES + node],
-                "controller.quorum.voters=" + addresses(1, other -> other + "@"), "default.replication.factor=3", "min.insync.replicas=2", "offsets.topic.replication.factor=3",
-                "transaction.state.log.replication.factor=3", "transaction.state.log.min.isr=2", "log.flush.interval.messages=" + Long.MAX_VALUE,
-                "broker.session.timeout.ms=5000", "transaction.abort.timed.out.transaction.cleanup.interval.ms=1000");
+        brokers[node] = Child.java(
+                scratch.resolve("broker" + node + ".log"),
+                "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx768m",
+                BrokerMain.class,
+                scratch.resolve("kafka" + node),
+                ports[node],
+                "node.id=" + node,
+                "cluster.id=TrellisFaultHarness00w",
+                "listeners=PLAINTEXT://127.0.0.1:" + ports[node] + ",CONTROLLER://127.0.0.1:" + ports[NODES + node],
+                "controller.quorum.voters=" + addresses(1, other -> other + "@"),
+                "default.replication.factor=3",
+                "min.insync.replicas=2",
+                "offsets.topic.replication.factor=3",
+                "transaction.state.log.replication.factor=3",
+                "transaction.state.log.min.isr=2",
+                "log.flush.interval.messages=" + Long.MAX_VALUE,
+                "broker.session.timeout.ms=5000",
+                "transaction.abort.timed.out.transaction.cleanup.interval.ms=1000");
     }
 
     private void startInstance(int node) {
-        instances[node] = Child.trellis(scratch.resolve("instance" + node + ".log"), "-Xmx768m", "serve", "--bootstrap-server", cluster.address(), "--data", scratch.resolve("data" + node),
-                "--port", ports[2 * NODES + node], "--partitions", Traffic.PARTITIONS, "--schema-registry-url", registry.url(),
-                "-X", "transaction.timeout.ms=" + TIMEOUT_SECONDS * 1000, "-X", "session.timeout.ms=" + TIMEOUT_SECONDS * 1000,
+        instances[node] = Child.trellis(
+                scratch.resolve("instance" + node + ".log"),
+                "-Xmx768m",
+                "serve",
+                "--bootstrap-server",
+                cluster.address(),
+                "--data",
+                scratch.resolve("data" + node),
+                "--port",
+                ports[2 * NODES + node],
+                "--partitions",
+                Traffic.PARTITIONS,
+                "--schema-registry-url",
+                registry.url(),
+                "-X",
+                "transaction.timeout.ms=" + TIMEOUT_SECONDS * 1000,
+                "-X",
+                "session.timeout.ms=" + TIMEOUT_SECONDS * 1000,
                 // Kafka Streams itself commits only every 30 s in that mode.
-                "-X", exactlyOnce ? "processing.guarantee=exactly_once_v2" : "processing.guarantee=at_least_once", "-X", "commit.interval.ms=" + (exactlyOnce ? 100 : 5000));
+                "-X",
+                exactlyOnce ? "processing.guarantee=exactly_once_v2" : "processing.guarantee=at_least_once",
+                "-X",
+                "commit.interval.ms=" + (exactlyOnce ? 100 : 5000));
     }
 
     private void torment(Traffic traffic, int count, long events) throws Exception {
@@ -135,7 +181,14 @@ final class Faults implements AutoCloseable {
             begun.set(fault);
             int node = working();
             Thread.sleep(random.nextInt(1500));
-            System.err.printf(Locale.ROOT, "fault %d: %s, instance %d, after %d events, lag %d%n", fault, kind, node, traffic.sent, lag(node));
+            System.err.printf(
+                    Locale.ROOT,
+                    "fault %d: %s, instance %d, after %d events, lag %d%n",
+                    fault,
+                    kind,
+                    node,
+                    traffic.sent.get(),
+                    lag(node));
             inflict(kind, node, traffic);
         }
         begun.set(count + 1);
@@ -146,17 +199,17 @@ final class Faults implements AutoCloseable {
     /** Each fault has its share of the events, so that input is flowing at all of them. */
     private static void feed(Traffic traffic, long events, int faults, AtomicInteger begun) {
         Pace pace = new Pace(events / (faults + 1.0) / SECONDS_A_FAULT, () -> {});
-        while (traffic.sent < events) {
+        while (traffic.sent.get() < events) {
             pace.await();
             // A trickle goes on even when a fault's share has been sent.
-            if (traffic.sent < events * (begun.get() + 0.5) / (faults + 1.5) || begun.get() > faults || ThreadLocalRandom.current().nextInt(50) == 0) {
+            if (traffic.sent.get() < events * (begun.get() + 0.5) / (faults + 1.5)
+                    || begun.get() > faults
+                    || ThreadLocalRandom.current().nextInt(50) == 0) {
                 traffic.step();
             }
         }
         traffic.finish();
     }
-
-    
 
     private long lag(int node) {
         return (long) Child.metric(ports[2 * NODES + node], "trellis_consumer_lag");
@@ -164,20 +217,35 @@ final class Faults implements AutoCloseable {
 
     /** Waits for an instance that is ready and is seen to take events, so that the fault hits work in progress. */
     private int working() {
-        double[] before = IntStream.range(0, NODES).mapToDouble(node -> Child.metric(ports[2 * NODES + node], "trellis_events_total")).toArray();
-        return await().atMost(Duration.ofMinutes(4)).pollInterval(Duration.ofMillis(300)).until(() -> {
-            supervise();
-            int node = random.nextInt(NODES);
-            return Child.isReady(ports[2 * NODES + node]) && Child.metric(ports[2 * NODES + node], "trellis_events_total") > before[node] ? node : -1;
-        }, node -> node >= 0);
+        double[] before = IntStream.range(0, NODES)
+                .mapToDouble(node -> Child.metric(ports[2 * NODES + node], "trellis_events_total"))
+                .toArray();
+        return await().atMost(Duration.ofMinutes(4))
+                .pollInterval(Duration.ofMillis(300))
+                .until(
+                        () -> {
+                            supervise();
+                            int node = random.nextInt(NODES);
+                            return Child.isReady(ports[2 * NODES + node])
+                                            && Child.metric(ports[2 * NODES + node], "trellis_events_total")
+                                                    > before[node]
+                                    ? node
+                                    : -1;
+                        },
+                        node -> node >= 0);
     }
 
     private void supervise() {
         for (int node = 0; node < NODES; node++) {
             if (!instances[node].isAlive()) {
-                String cause = instances[node].output().lines().filter(line -> line.startsWith("trellis: ")).reduce("", (first, second) -> second);
+                String cause = instances[node]
+                        .output()
+                        .lines()
+                        .filter(line -> line.startsWith("trellis: "))
+                        .reduce("", (first, second) -> second);
                 if (instances[node].finish() == 0 || cause.isEmpty()) {
-                    throw new IllegalStateException("an instance ended without a failure and its cause: " + instances[node].output());
+                    throw new IllegalStateException(
+                            "an instance ended without a failure and its cause: " + instances[node].output());
                 }
                 System.err.println("  instance " + node + " exited: " + cause);
                 exits++;
@@ -200,10 +268,11 @@ final class Faults implements AutoCloseable {
             }
             default -> instances[node].close();
         }
-        if (Set.of(Kind.KILL, Kind.LOSE_DISK, Kind.PAUSE_THEN_TERMINATE, Kind.LEAVE_AND_JOIN).contains(kind)) {
+        if (Set.of(Kind.KILL, Kind.LOSE_DISK, Kind.PAUSE_THEN_TERMINATE, Kind.LEAVE_AND_JOIN)
+                .contains(kind)) {
             instances[node].finish();
             if (kind == Kind.LOSE_DISK) {
-                org.apache.commons.io.file.PathUtils.deleteDirectory(scratch.resolve("data" + node));
+                PathUtils.deleteDirectory(scratch.resolve("data" + node));
             }
             startInstance(node);
         }
@@ -218,10 +287,22 @@ final class Faults implements AutoCloseable {
     private void killLeader() {
         try (Admin admin = cluster.admin()) {
             // Only once every replica is back, because two brokers down would be more than the cluster is built for.
-            List<TopicPartitionInfo> partitions = await().atMost(Duration.ofMinutes(3)).ignoreExceptions().until(
-                    () -> admin.describeTopics(List.of("trellis.observations", "__transaction_state", "__consumer_offsets")).allTopicNames().get().values().stream()
-                            .flatMap(topic -> topic.partitions().stream()).toList(), all -> all.stream().allMatch(partition -> partition.isr().size() == NODES));
-            int leader = partitions.get(random.nextInt(partitions.size())).leader().id();
+            List<TopicPartitionInfo> partitions = await().atMost(Duration.ofMinutes(3))
+                    .ignoreExceptions()
+                    .until(
+                            () -> admin
+                                    .describeTopics(List.of(
+                                            "trellis.observations", "__transaction_state", "__consumer_offsets"))
+                                    .allTopicNames()
+                                    .get()
+                                    .values()
+                                    .stream()
+                                    .flatMap(topic -> topic.partitions().stream())
+                                    .toList(),
+                            all -> all.stream()
+                                    .allMatch(partition -> partition.isr().size() == NODES));
+            int leader =
+                    partitions.get(random.nextInt(partitions.size())).leader().id();
             brokers[leader].close();
             startBroker(leader);
         }
@@ -231,7 +312,8 @@ final class Faults implements AutoCloseable {
     private void swap(Traffic traffic) {
         await().atMost(Duration.ofMinutes(2)).ignoreExceptions().until(() -> {
             try (ModelStore store = ModelStore.open(cluster)) {
-                store.put(ModelFiles.parse(new String(traffic.hmm.document().toYaml(), UTF_8) + "top: " + random.nextInt(1, 200)));
+                store.put(ModelFiles.parse(
+                        new String(traffic.hmm.document().toYaml(), UTF_8) + "top: " + random.nextInt(1, 200)));
                 store.put(Samples.classifier("labelWindow: 1d\nsmoothing: " + random.nextDouble()));
                 return true;
             }
@@ -240,15 +322,22 @@ final class Faults implements AutoCloseable {
 
     /** Waits until all instances are ready and have seen no lag for a while. */
     private void drain() {
-        await().atMost(Duration.ofMinutes(10)).pollInterval(Duration.ofSeconds(1)).during(Duration.ofSeconds(TIMEOUT_SECONDS)).until(() -> {
-            supervise();
-            return IntStream.range(0, NODES).allMatch(node -> Child.isReady(ports[2 * NODES + node]) && lag(node) == 0);
-        });
+        await().atMost(Duration.ofMinutes(10))
+                .pollInterval(Duration.ofSeconds(1))
+                .during(Duration.ofSeconds(TIMEOUT_SECONDS))
+                .until(() -> {
+                    supervise();
+                    return IntStream.range(0, NODES)
+                            .allMatch(node -> Child.isReady(ports[2 * NODES + node]) && lag(node) == 0);
+                });
     }
 
     @Override
     public void close() {
-        Stream.of(instances, brokers).flatMap(Stream::of).filter(Objects::nonNull).forEach(Child::close);
+        Stream.of(instances, brokers)
+                .flatMap(Stream::of)
+                .filter(Objects::nonNull)
+                .forEach(Child::close);
         registry.close();
     }
 }

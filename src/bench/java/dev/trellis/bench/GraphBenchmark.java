@@ -10,13 +10,11 @@ import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.infra.Blackhole;
 
 /** All marginals of a network for each event, and the exact cut of a picture. */
@@ -38,14 +36,19 @@ public class GraphBenchmark {
         RandomGenerator random = new SplittableRandom(1);
         Method.Solver solver = network.method().solver();
         return Stream.generate(() -> {
-            int[] evidence = network.graph().noEvidence();
-            for (int variable = 0; variable < evidence.length; variable++) {
-                if (random.nextInt(5) == 0) {
-                    evidence[variable] = Probabilities.draw(solver.answer(evidence, new int[] {variable}, false).marginals()[0], random);
-                }
-            }
-            return evidence;
-        }).limit(EVENTS).toArray(int[][]::new);
+                    int[] evidence = network.graph().noEvidence();
+                    for (int variable = 0; variable < evidence.length; variable++) {
+                        if (random.nextInt(5) == 0) {
+                            evidence[variable] = Probabilities.draw(
+                                    solver.answer(evidence, new int[] {variable}, false)
+                                            .marginals()[0],
+                                    random);
+                        }
+                    }
+                    return evidence;
+                })
+                .limit(EVENTS)
+                .toArray(int[][]::new);
     }
 
     /** Wavy blobs, with one pixel in ten flipped. */
@@ -67,7 +70,8 @@ public class GraphBenchmark {
             noisy = picture(Integer.parseInt(shape));
             return;
         }
-        NetworkDefinition network = (NetworkDefinition) ModelFiles.read(Path.of(shape)).definition();
+        NetworkDefinition network =
+                (NetworkDefinition) ModelFiles.read(Path.of(shape)).definition();
         solver = network.method().solver();
         evidence = evidence(network);
         query = network.queried();

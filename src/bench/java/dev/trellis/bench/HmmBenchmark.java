@@ -10,13 +10,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.IntStream;
-
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Scope;
 import smile.math.matrix.Matrix;
 import smile.sequence.HMM;
 
@@ -56,8 +55,12 @@ public class HmmBenchmark {
         }
         int stretch = SEQUENCE * hmm.fields().size();
         oneThread = new ForkJoinPool(1);
-        baumWelch = new BaumWelch(IntStream.iterate(0, at -> at < rows.length, at -> at + stretch)
-                .mapToObj(at -> RandomModels.block(hmm, Arrays.copyOfRange(rows, at, Math.min(rows.length, at + stretch)))).toList(), oneThread);
+        baumWelch = new BaumWelch(
+                IntStream.iterate(0, at -> at < rows.length, at -> at + stretch)
+                        .mapToObj(at -> RandomModels.block(
+                                hmm, Arrays.copyOfRange(rows, at, Math.min(rows.length, at + stretch))))
+                        .toList(),
+                oneThread);
     }
 
     @TearDown

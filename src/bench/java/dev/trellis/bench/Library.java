@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -24,18 +23,51 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** Times the library with JMH, and each peer straight after it on the same model and events. */
 final class Library {
-    private static final List<String> DECODED = List.of("categorical:2", "categorical:3", "categorical:4", "categorical:7", "categorical:16", "categorical:33",
-            "categorical:64", "categorical:256", "categorical:1024", "banded:64", "banded:1024", "gaussian:2", "gaussian:4", "gaussian:16", "gaussian:65",
-            "full:5", "full:16", "mixture:4", "mixture:16", "poisson:9", "multinomial:9");
+    private static final List<String> DECODED = List.of(
+            "categorical:2",
+            "categorical:3",
+            "categorical:4",
+            "categorical:7",
+            "categorical:16",
+            "categorical:33",
+            "categorical:64",
+            "categorical:256",
+            "categorical:1024",
+            "banded:64",
+            "banded:1024",
+            "gaussian:2",
+            "gaussian:4",
+            "gaussian:16",
+            "gaussian:65",
+            "full:5",
+            "full:16",
+            "mixture:4",
+            "mixture:16",
+            "poisson:9",
+            "multinomial:9");
 
     private Library() {}
 
     /** Nanoseconds for one call: the best of five short runs, as for the peers, after a warm-up. */
     private static double jmh(Class<?> type, String method, String shape) throws RunnerException {
-        ChainedOptionsBuilder options = new OptionsBuilder().include(type.getName() + "." + method + "$").param("shape", shape).mode(Mode.AverageTime)
-                .timeUnit(TimeUnit.NANOSECONDS).forks(1).warmupIterations(2).warmupTime(TimeValue.seconds(1)).measurementIterations(5)
-                .measurementTime(TimeValue.milliseconds(300)).jvmArgs("--add-modules=jdk.incubator.vector", "-XX:+UseParallelGC").shouldFailOnError(true).verbosity(VerboseMode.SILENT);
-        return new Runner(options.build()).runSingle().getPrimaryResult().getStatistics().getMin();
+        ChainedOptionsBuilder options = new OptionsBuilder()
+                .include(type.getName() + "." + method + "$")
+                .param("shape", shape)
+                .mode(Mode.AverageTime)
+                .timeUnit(TimeUnit.NANOSECONDS)
+                .forks(1)
+                .warmupIterations(2)
+                .warmupTime(TimeValue.seconds(1))
+                .measurementIterations(5)
+                .measurementTime(TimeValue.milliseconds(300))
+                .jvmArgs("--add-modules=jdk.incubator.vector", "-XX:+UseParallelGC")
+                .shouldFailOnError(true)
+                .verbosity(VerboseMode.SILENT);
+        return new Runner(options.build())
+                .runSingle()
+                .getPrimaryResult()
+                .getStatistics()
+                .getMin();
     }
 
     private static List<String> or(List<String> given, List<String> usual) {
@@ -44,7 +76,9 @@ final class Library {
 
     private static Path write(Path scratch, HmmBenchmark benchmark) throws IOException {
         ModelFiles.write(RandomModels.model("bench", benchmark.hmm), scratch.resolve("model.json"));
-        Files.write(scratch.resolve("events.bin"), new Packer().putDoubles(benchmark.rows, benchmark.rows.length).toBytes());
+        Files.write(
+                scratch.resolve("events.bin"),
+                new Packer().putDoubles(benchmark.rows, benchmark.rows.length).toBytes());
         return scratch;
     }
 
@@ -56,19 +90,35 @@ final class Library {
             double[] hmmlearn = Bench.peer(scratch, "decode", write(scratch, benchmark));
             double logLikelihood = benchmark.decode();
             if (Math.abs(hmmlearn[2] - logLikelihood) > 1e-8 * Math.abs(logLikelihood)) {
-                System.err.println(shape + ": hmmlearn's log-likelihood is " + hmmlearn[2] + ", and Trellis's " + logLikelihood);
+                System.err.println(
+                        shape + ": hmmlearn's log-likelihood is " + hmmlearn[2] + ", and Trellis's " + logLikelihood);
             }
             boolean symbols = benchmark.hmm.features().get(0) instanceof Categorical;
-            double forward = symbols ? jmh(HmmBenchmark.class, "smileForward", shape) / benchmark.count : Double.MAX_VALUE;
-            double viterbi = symbols ? jmh(HmmBenchmark.class, "smileViterbi", shape) / benchmark.count : Double.MAX_VALUE;
-            Bench.row(shape.replaceAll(":.*", ""), benchmark.hmm.size(), own, hmmlearn[0] + hmmlearn[1], symbols ? (Object) (forward + viterbi) : "",
+            double forward =
+                    symbols ? jmh(HmmBenchmark.class, "smileForward", shape) / benchmark.count : Double.MAX_VALUE;
+            double viterbi =
+                    symbols ? jmh(HmmBenchmark.class, "smileViterbi", shape) / benchmark.count : Double.MAX_VALUE;
+            Bench.row(
+                    shape.replaceAll(":.*", ""),
+                    benchmark.hmm.size(),
+                    own,
+                    hmmlearn[0] + hmmlearn[1],
+                    symbols ? (Object) (forward + viterbi) : "",
                     Bench.ratio((Math.min(hmmlearn[0], forward) + Math.min(hmmlearn[1], viterbi)) / own));
         }
     }
 
     static void train(Path scratch, List<String> shapes) throws Exception {
         Bench.row("Model", "States", "Trellis, ns", "hmmlearn, ns", "Ratio");
-        for (String shape : or(shapes, List.of("gaussian:4", "gaussian:16", "gaussian:64", "categorical:4", "categorical:16", "categorical:64"))) {
+        for (String shape : or(
+                shapes,
+                List.of(
+                        "gaussian:4",
+                        "gaussian:16",
+                        "gaussian:64",
+                        "categorical:4",
+                        "categorical:16",
+                        "categorical:64"))) {
             HmmBenchmark benchmark = HmmBenchmark.of(shape);
             double own = jmh(HmmBenchmark.class, "iterate", shape) / benchmark.count;
             double hmmlearn = Bench.peer(scratch, "train", write(scratch, benchmark), HmmBenchmark.SEQUENCE)[0];
@@ -90,7 +140,9 @@ final class Library {
         for (String file : or(files, List.of("examples/pump-faults.yaml"))) {
             Model model = ModelFiles.read(Path.of(file));
             ModelFiles.write(model, scratch.resolve("model.json"));
-            Json.mapper().writeValue(scratch.resolve("evidence.json").toFile(), GraphBenchmark.evidence((NetworkDefinition) model.definition()));
+            Json.mapper()
+                    .writeValue(scratch.resolve("evidence.json").toFile(), GraphBenchmark.evidence((NetworkDefinition)
+                            model.definition()));
             double own = jmh(GraphBenchmark.class, "marginals", file) / GraphBenchmark.EVENTS;
             double agrum = Bench.peer(scratch, "network", scratch)[0];
             Bench.row(file, own / 1000, agrum / 1000, Bench.ratio(agrum / own));
@@ -100,7 +152,9 @@ final class Library {
     static void ising(Path scratch, List<String> sides) throws Exception {
         Bench.row("Side", "Trellis, ms", "SciPy, ms", "Ratio");
         for (String side : or(sides, List.of("1000"))) {
-            Files.write(scratch.resolve("pixels.bin"), GraphBenchmark.picture(Integer.parseInt(side)).pixels());
+            Files.write(
+                    scratch.resolve("pixels.bin"),
+                    GraphBenchmark.picture(Integer.parseInt(side)).pixels());
             double own = jmh(GraphBenchmark.class, "cut", side);
             double scipy = Bench.peer(scratch, "ising", scratch, side)[0];
             Bench.row(side, own / 1e6, scipy / 1e6, Bench.ratio(scipy / own));

@@ -14,13 +14,23 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.commons.io.file.PathUtils;
 
 /**
  * Runs the service, the textbook topology and a plain copy on the same input, one after another, each in a JVM of its own
  * with one stream thread. The broker is the embedded one in another process, and syncs to disk.
  */
 final class Pipelines implements AutoCloseable {
-    private static final List<String> USUAL = List.of("categorical:16:1000", "categorical:16:1000:256", "categorical:16:100000", "categorical:256:1000", "classifier");
+    private static final List<String> USUAL = List.of(
+            "categorical:16:1000",
+            "categorical:16:1000:256",
+            "categorical:16:100000",
+            "categorical:256:1000",
+            "classifier");
+    /** The flags that bin/trellis gives the service's JVM. */
+    private static final String SERVICE_JVM =
+            "-XX:+UseParallelGC -XX:NewSize=256m -XX:MaxNewSize=256m -XX:InlineSmallCode=600 -XX:FreqInlineSize=150 -XX:+UseTransparentHugePages";
+
     private static final int PARTITIONS = 4;
     private static final long RECORDS = 8_000_000;
     private static final double WARM_UP_SECONDS = 12;
@@ -36,37 +46,82 @@ final class Pipelines implements AutoCloseable {
         this.workload = workload;
         scratch = Files.createTempDirectory(parent, "run");
         int port = Child.freePort();
-        broker = Child.java(scratch.resolve("broker.log"), "", BrokerMain.class, scratch.resolve("kafka"), port, "num.partitions=" + PARTITIONS);
+        broker = Child.java(
+                scratch.resolve("broker.log"),
+                "",
+                BrokerMain.class,
+                scratch.resolve("kafka"),
+                port,
+                "num.partitions=" + PARTITIONS);
         // A source is the observations topic of a name that no service has.
         cluster = BrokerMain.connect("127.0.0.1:" + port, workload.variant().equals("source") ? "plant" : "bench", 1);
         cluster.createMissing(List.of(cluster.topics().of(Channel.OBSERVATIONS)), PARTITIONS);
         ModelFiles.write(workload.model(), scratch.resolve("model.json"));
-        Files.writeString(scratch.resolve("trellis.yaml"), !workload.variant().equals("source") ? "{}"
-                : "sources: [{topic: plant.observations, model: bench, fields: {symbol: values.symbol}}]");
+        Files.writeString(
+                scratch.resolve("trellis.yaml"),
+                !workload.variant().equals("source")
+                        ? "{}"
+                        : "sources: [{topic: plant.observations, model: bench, fields: {symbol: values.symbol}}]");
     }
 
     private Child start(String kind) {
         Path log = scratch.resolve(kind + ".log");
         return kind.equals("trellis")
-                ? Child.trellis(log, System.getenv().getOrDefault("JAVA_OPTS", ""), "serve", "--name", "bench", "--bootstrap-server", cluster.address(), "--model", scratch.resolve("model.json"),
-                        "--config", scratch.resolve("trellis.yaml"), "--data", scratch.resolve("data"), "--port", 0, "--threads", 1, "--partitions", PARTITIONS)
-                : Child.java(log, "", Rivals.class, kind, cluster.address(), cluster.topics().name(), scratch.resolve("model.json"), scratch.resolve("state"));
+                ? Child.trellis(
+                        log,
+                        System.getenv().getOrDefault("JAVA_OPTS", ""),
+                        "serve",
+                        "--name",
+                        "bench",
+                        "--bootstrap-server",
+                        cluster.address(),
+                        "--model",
+                        scratch.resolve("model.json"),
+                        "--config",
+                        scratch.resolve("trellis.yaml"),
+                        "--data",
+                        scratch.resolve("data"),
+                        "--port",
+                        0,
+                        "--threads",
+                        1,
+                        "--partitions",
+                        PARTITIONS)
+                : Child.java(
+                        log,
+                        SERVICE_JVM,
+                        Rivals.class,
+                        kind,
+                        cluster.address(),
+                        cluster.topics().name(),
+                        scratch.resolve("model.json"),
+                        scratch.resolve("state"));
     }
 
     static void throughput(Path scratch, List<String> shapes) throws Exception {
         boolean alone = shapes.contains("--alone");
         Bench.row("Workload", "Trellis, events/s", "Textbook", "Copy, records/s", "Ratio to textbook", "Share of copy");
         double textbook = 0;
-        for (String shape : shapes.isEmpty() ? USUAL : shapes.stream().filter(shape -> !shape.startsWith("--")).toList()) {
+        for (String shape : shapes.isEmpty()
+                ? USUAL
+                : shapes.stream().filter(shape -> !shape.startsWith("--")).toList()) {
             Workload workload = Workload.of(shape);
             try (Pipelines run = new Pipelines(scratch, workload)) {
                 long records = workload.batch() > 1 ? 6 * RECORDS / workload.batch() : RECORDS;
                 workload.send(run.cluster, records * workload.batch(), 0);
                 double own = run.rate("trellis", records) * workload.batch();
                 // Batches are set beside the textbook's rate for single events, from the row before.
-                textbook = workload.batch() > 1 ? textbook : workload.suitsTextbook() && !alone ? run.rate("textbook", records) : 0;
+                textbook = workload.batch() > 1
+                        ? textbook
+                        : workload.suitsTextbook() && !alone ? run.rate("textbook", records) : 0;
                 double copy = workload.batch() > 1 || alone ? 0 : run.rate("copy", records);
-                Bench.row(shape, own, textbook == 0 ? "" : textbook, copy == 0 ? "" : copy, textbook == 0 ? "" : Bench.ratio(own / textbook), copy == 0 ? "" : own / copy);
+                Bench.row(
+                        shape,
+                        own,
+                        textbook == 0 ? "" : textbook,
+                        copy == 0 ? "" : copy,
+                        textbook == 0 ? "" : Bench.ratio(own / textbook),
+                        copy == 0 ? "" : own / copy);
             }
         }
     }
@@ -74,12 +129,17 @@ final class Pipelines implements AutoCloseable {
     /** Committed input records a second, after a warm-up: 12 s, or half the input if that comes first. */
     private double rate(String kind, long records) throws Exception {
         String group = kind.equals("trellis") ? "bench" : cluster.topics().name() + "-" + kind;
-        String topic = kind.equals("trellis") && workload.variant().equals("source") ? "bench.rerouted" : cluster.topics().of(Channel.OBSERVATIONS);
-        try (Child child = start(kind); Admin admin = cluster.admin()) {
+        String topic = kind.equals("trellis") && workload.variant().equals("source")
+                ? "bench.rerouted"
+                : cluster.topics().of(Channel.OBSERVATIONS);
+        try (Child child = start(kind);
+                Admin admin = cluster.admin()) {
             Commits commits = new Commits(admin, group, topic, child);
             Commits.Point first = commits.until(point -> true);
-            Commits.Point warm = commits.until(point -> point.seconds() > first.seconds() + WARM_UP_SECONDS || point.offsets() > records / 2);
-            Commits.Point last = commits.until(point -> point.seconds() > warm.seconds() + MEASURED_SECONDS || point.offsets() > 0.97 * records);
+            Commits.Point warm = commits.until(
+                    point -> point.seconds() > first.seconds() + WARM_UP_SECONDS || point.offsets() > records / 2);
+            Commits.Point last = commits.until(
+                    point -> point.seconds() > warm.seconds() + MEASURED_SECONDS || point.offsets() > 0.97 * records);
             return (last.offsets() - warm.offsets()) / (last.seconds() - warm.seconds());
         }
     }
@@ -102,7 +162,9 @@ final class Pipelines implements AutoCloseable {
 
         private long offsets() throws Exception {
             return admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata().get().entrySet().stream()
-                    .filter(entry -> entry.getKey().topic().equals(topic) && entry.getValue() != null).mapToLong(entry -> entry.getValue().offset()).sum();
+                    .filter(entry -> entry.getKey().topic().equals(topic) && entry.getValue() != null)
+                    .mapToLong(entry -> entry.getValue().offset())
+                    .sum();
         }
     }
 
@@ -121,9 +183,11 @@ final class Pipelines implements AutoCloseable {
         String output = kind.equals("trellis") ? "bench.beliefs" : "bench-copy.beliefs";
         cluster.createMissing(List.of(output), PARTITIONS);
         LongArrayList millis = new LongArrayList();
-        try (Child child = start(kind); TopicReader reader = new TopicReader(cluster, output)) {
+        try (Child child = start(kind);
+                TopicReader reader = new TopicReader(cluster, output)) {
             long from = System.currentTimeMillis() + 30_000;
-            CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> workload.send(cluster, 50L * LATENCY_RATE, LATENCY_RATE));
+            CompletableFuture<Void> sending =
+                    CompletableFuture.runAsync(() -> workload.send(cluster, 50L * LATENCY_RATE, LATENCY_RATE));
             while (!sending.isDone() && child.isAlive()) {
                 reader.poll(record -> {
                     if (record.offset() % 8 == 0) {
@@ -141,6 +205,6 @@ final class Pipelines implements AutoCloseable {
     @Override
     public void close() throws IOException {
         broker.close();
-        org.apache.commons.io.file.PathUtils.deleteDirectory(scratch);
+        PathUtils.deleteDirectory(scratch);
     }
 }

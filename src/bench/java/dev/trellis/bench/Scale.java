@@ -1,5 +1,8 @@
 package dev.trellis.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
 import dev.trellis.model.ClassifierDefinition;
@@ -22,8 +25,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
 /** Runs the product at sizes far past the usual, in small heaps, and prints the time and the memory. */
 final class Scale implements AutoCloseable {
@@ -59,8 +60,27 @@ final class Scale implements AutoCloseable {
 
     private Child serve(String name, int node, Model model, Object... flags) {
         ModelFiles.write(model, scratch.resolve(name + ".json"));
-        return Child.trellis(scratch.resolve(name + node + ".log"), HEAP, Stream.concat(Stream.of("serve", "--name", name, "--bootstrap-server", address, "--model", scratch.resolve(name + ".json"),
-                "--data", scratch.resolve(name + node), "--port", ports[node], "--partitions", 4), Stream.of(flags)).toArray()).awaitReady(ports[node]);
+        return Child.trellis(
+                        scratch.resolve(name + node + ".log"),
+                        HEAP,
+                        Stream.concat(
+                                        Stream.of(
+                                                "serve",
+                                                "--name",
+                                                name,
+                                                "--bootstrap-server",
+                                                address,
+                                                "--model",
+                                                scratch.resolve(name + ".json"),
+                                                "--data",
+                                                scratch.resolve(name + node),
+                                                "--port",
+                                                ports[node],
+                                                "--partitions",
+                                                4),
+                                        Stream.of(flags))
+                                .toArray())
+                .awaitReady(ports[node]);
     }
 
     private Cluster cluster(String name) {
@@ -74,7 +94,9 @@ final class Scale implements AutoCloseable {
     }
 
     private static void until(Callable<Boolean> condition) {
-        await().atMost(Duration.ofMinutes(15)).pollInterval(Duration.ofMillis(200)).until(condition);
+        await().atMost(Duration.ofMinutes(15))
+                .pollInterval(Duration.ofMillis(200))
+                .until(condition);
     }
 
     private double metric(int node, String series) {
@@ -93,16 +115,28 @@ final class Scale implements AutoCloseable {
     private void keys() {
         Workload workload = Workload.of("categorical:16:" + MILLION);
         try (Child first = serve("keys", 0, workload.model())) {
-            Bench.row("1,000,000 keys, two events each", feed("keys", workload, 2L * MILLION), first.peakMebibytes(), Math.round(metric(0, "trellis_state_bytes") / MILLION) + " bytes a key");
+            Bench.row(
+                    "1,000,000 keys, two events each",
+                    feed("keys", workload, 2L * MILLION),
+                    first.peakMebibytes(),
+                    Math.round(metric(0, "trellis_state_bytes") / MILLION) + " bytes a key");
         }
         long start = System.nanoTime();
         try (Child again = serve("keys", 0, workload.model(), "--standby-replicas", 1)) {
             until(() -> metric(0, "trellis_sequences_open") == MILLION);
-            Bench.row("Recovery after kill -9, no standby", (System.nanoTime() - start) / 1e9, again.peakMebibytes(), "from the start of the process");
+            Bench.row(
+                    "Recovery after kill -9, no standby",
+                    (System.nanoTime() - start) / 1e9,
+                    again.peakMebibytes(),
+                    "from the start of the process");
             try (Child standby = serve("keys", 1, workload.model(), "--standby-replicas", 1)) {
                 until(() -> metric(1, "trellis_partitions") == 2 && Child.isReady(ports[1]));
                 again.signal("KILL");
-                Bench.row("Recovery after kill -9, with a standby", seconds(() -> until(() -> metric(1, "trellis_sequences_open") == MILLION)), standby.peakMebibytes(), "from the kill; 15 s are the session timeout");
+                Bench.row(
+                        "Recovery after kill -9, with a standby",
+                        seconds(() -> until(() -> metric(1, "trellis_sequences_open") == MILLION)),
+                        standby.peakMebibytes(),
+                        "from the kill; 15 s are the session timeout");
             }
         }
     }
@@ -113,14 +147,22 @@ final class Scale implements AutoCloseable {
         Model model = ModelFiles.parse(new String(workload.model().document().toYaml(), UTF_8) + "idleTimeout: 1s");
         serve("expiry", 0, model).close();
         workload.send(cluster("expiry"), MILLION, 0);
-        try (Child service = serve("expiry", 0, model); TopicReader reader = new TopicReader(cluster("expiry"), "expiry.decoded")) {
+        try (Child service = serve("expiry", 0, model);
+                TopicReader reader = new TopicReader(cluster("expiry"), "expiry.decoded")) {
             LongArrayList times = new LongArrayList();
             while (times.size() < MILLION && service.isAlive()) {
                 reader.poll(record -> times.add(System.nanoTime()));
             }
-            long gap = IntStream.range(1, MILLION).mapToLong(i -> times.getLong(i) - times.getLong(i - 1)).max().orElseThrow();
-            Bench.row("Expiring 1,000,000 keys", (times.topLong() - times.getLong(0)) / 1e9, service.peakMebibytes(),
-                    "longest wait for a commit " + gap / MILLION + " ms; failed threads " + (int) metric(0, "kafka_streams_threads_failed"));
+            long gap = IntStream.range(1, MILLION)
+                    .mapToLong(i -> times.getLong(i) - times.getLong(i - 1))
+                    .max()
+                    .orElseThrow();
+            Bench.row(
+                    "Expiring 1,000,000 keys",
+                    (times.topLong() - times.getLong(0)) / 1e9,
+                    service.peakMebibytes(),
+                    "longest wait for a commit " + gap / MILLION + " ms; failed threads "
+                            + (int) metric(0, "kafka_streams_threads_failed"));
         }
     }
 
@@ -128,7 +170,11 @@ final class Scale implements AutoCloseable {
         Workload workload = Workload.of("categorical:16:1:1000");
         try (Child service = serve("long", 0, workload.model())) {
             for (long events : new long[] {MILLION, 9L * MILLION}) {
-                Bench.row(String.format(Locale.ROOT, "One key, %,d more events in batches", events), feed("long", workload, events), service.peakMebibytes(), (int) metric(0, "trellis_state_bytes") + " bytes of state");
+                Bench.row(
+                        String.format(Locale.ROOT, "One key, %,d more events in batches", events),
+                        feed("long", workload, events),
+                        service.peakMebibytes(),
+                        (int) metric(0, "trellis_state_bytes") + " bytes of state");
             }
         }
     }
@@ -136,23 +182,69 @@ final class Scale implements AutoCloseable {
     private void words() {
         Model model = ModelFiles.parse("{name: bench, kind: classifier, features: [{type: text, fields: [body]}]}");
         AtomicInteger word = new AtomicInteger();
-        Workload workload = new Workload("words", model, 1000, "", key -> new Event(Event.NO_TIME, null, "c" + key % 2,
-                Values.of(Map.of("body", Stream.generate(() -> "w" + word.getAndIncrement() % MILLION).limit(20).collect(Collectors.joining(" "))))));
-        try (Child service = serve("words", 0, model); ModelStore store = ModelStore.open(cluster("words"))) {
+        Workload workload = new Workload(
+                "words",
+                model,
+                1000,
+                "",
+                key -> new Event(
+                        Event.NO_TIME,
+                        null,
+                        "c" + key % 2,
+                        Values.of(Map.of(
+                                "body",
+                                Stream.generate(() -> "w" + word.getAndIncrement() % MILLION)
+                                        .limit(20)
+                                        .collect(Collectors.joining(" "))))));
+        try (Child service = serve("words", 0, model);
+                ModelStore store = ModelStore.open(cluster("words"))) {
             double seconds = feed("words", workload, MILLION / 10);
-            Bench.row("A classifier learns 1,000,000 words twice", seconds, service.peakMebibytes(),
-                    ((ClassifierDefinition) store.learned("bench").definition()).slices().get(1).symbols().size() + " words exported");
+            Bench.row(
+                    "A classifier learns 1,000,000 words twice",
+                    seconds,
+                    service.peakMebibytes(),
+                    ((ClassifierDefinition) store.learned("bench").definition())
+                                    .slices()
+                                    .get(1)
+                                    .symbols()
+                                    .size() + " words exported");
         }
     }
 
     private void files() throws InterruptedException {
         Path events = scratch.resolve("events.csv");
         for (int keys : new int[] {1000, 1}) {
-            Child.trellis(scratch.resolve("simulate.log"), "", "simulate", "examples/machines.yaml", "--events", 10 * MILLION, "--keys", keys, "--no-labels", "-o", events).finish();
+            Child.trellis(
+                            scratch.resolve("simulate.log"),
+                            "",
+                            "simulate",
+                            "examples/machines.yaml",
+                            "--events",
+                            10 * MILLION,
+                            "--keys",
+                            keys,
+                            "--no-labels",
+                            "-o",
+                            events)
+                    .finish();
             if (keys > 1) {
-                command("decode, 10,000,000 rows of 1,000 keys", "-Xmx256m", "decode", "examples/machines.yaml", events);
+                command(
+                        "decode, 10,000,000 rows of 1,000 keys",
+                        "-Xmx256m",
+                        "decode",
+                        "examples/machines.yaml",
+                        events);
             } else {
-                command("train, 2 iterations on one sequence of 10,000,000", HEAP, "train", "examples/machines.yaml", events, "--iterations", 2, "-o", scratch.resolve("fit.yaml"));
+                command(
+                        "train, 2 iterations on one sequence of 10,000,000",
+                        HEAP,
+                        "train",
+                        "examples/machines.yaml",
+                        events,
+                        "--iterations",
+                        2,
+                        "-o",
+                        scratch.resolve("fit.yaml"));
             }
         }
     }

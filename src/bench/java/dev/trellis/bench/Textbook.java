@@ -1,5 +1,12 @@
 package dev.trellis.bench;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
+import dev.trellis.avro.Belief;
+import dev.trellis.avro.Change;
+import dev.trellis.avro.Observation;
+import dev.trellis.avro.Run;
+import dev.trellis.avro.TextbookState;
 import dev.trellis.event.Distribution;
 import dev.trellis.feature.Categorical;
 import dev.trellis.math.Probabilities;
@@ -20,20 +27,13 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 import org.hipparchus.linear.MatrixUtils;
-import static java.lang.Double.NEGATIVE_INFINITY;
-
-import dev.trellis.avro.Belief;
-import dev.trellis.avro.Change;
-import dev.trellis.avro.Observation;
-import dev.trellis.avro.Run;
-import dev.trellis.avro.TextbookState;
-import org.apache.kafka.streams.processor.api.Processor;
-import org.apache.kafka.streams.processor.api.ProcessorSupplier;
-import org.apache.kafka.streams.processor.api.Record;
 
 /**
  * An HMM on Kafka Streams as one would first write it: generated Avro classes, an Avro state record in a cached RocksDB
@@ -44,7 +44,7 @@ final class Textbook implements Processor<String, Observation, String, Object> {
     private static final int LAG = 16;
     private static final int TOP = 8;
     private static final double CONFIDENCE = 0.9;
-    private static final org.apache.avro.util.Utf8 FIELD = new org.apache.avro.util.Utf8("symbol");
+    
 
     private final Model model;
     private final List<String> states;
@@ -62,24 +62,40 @@ final class Textbook implements Processor<String, Observation, String, Object> {
         this.model = model;
         states = model.hmm().states();
         feature = (Categorical) model.hmm().features().get(0);
-        moves = MatrixUtils.createRealMatrix(model.hmm().transitions()).transpose().getData();
+        moves = MatrixUtils.createRealMatrix(model.hmm().transitions())
+                .transpose()
+                .getData();
         logMoves = logs(moves);
         logEmissions = logs(feature.probabilities());
     }
 
     private static double[][] logs(double[][] table) {
-        return Arrays.stream(table).map(row -> Arrays.stream(row).map(Math::log).toArray()).toArray(double[][]::new);
+        return Arrays.stream(table)
+                .map(row -> Arrays.stream(row).map(Math::log).toArray())
+                .toArray(double[][]::new);
     }
 
     static Topology topology(Model model, String input, String prefix) {
-        Serializer<Object> results = (topic, value) -> bytes(() -> value instanceof Belief belief ? belief.toByteBuffer()
+        Serializer<Object> results = (topic, value) -> bytes(() -> value instanceof Belief belief
+                ? belief.toByteBuffer()
                 : value instanceof Change change ? change.toByteBuffer() : ((Run) value).toByteBuffer());
-        Serde<TextbookState> state = Serdes.serdeFrom((topic, value) -> bytes(value::toByteBuffer), (topic, bytes) -> bytes == null ? null : call(() -> TextbookState.getDecoder().decode(bytes)));
-        Deserializer<Observation> observations = (topic, bytes) -> call(() -> Observation.getDecoder().decode(bytes));
+        Serde<TextbookState> state = Serdes.serdeFrom(
+                (topic, value) -> bytes(value::toByteBuffer),
+                (topic, bytes) -> bytes == null
+                        ? null
+                        : call(() -> TextbookState.getDecoder().decode(bytes)));
+        Deserializer<Observation> observations =
+                (topic, bytes) -> call(() -> Observation.getDecoder().decode(bytes));
         ProcessorSupplier<String, Observation, String, Object> processor = () -> new Textbook(model);
-        Topology topology = new Topology().addSource("input", new StringDeserializer(), observations, input).addProcessor("hmm", processor, "input")
-                .addStateStore(Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("state"), Serdes.String(), state).withCachingEnabled(), "hmm");
-        Stream.of("beliefs", "changes", "decoded").forEach(sink -> topology.addSink(sink, prefix + "." + sink, new StringSerializer(), results, "hmm"));
+        Topology topology = new Topology()
+                .addSource("input", new StringDeserializer(), observations, input)
+                .addProcessor("hmm", processor, "input")
+                .addStateStore(
+                        Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore("state"), Serdes.String(), state)
+                                .withCachingEnabled(),
+                        "hmm");
+        Stream.of("beliefs", "changes", "decoded")
+                .forEach(sink -> topology.addSink(sink, prefix + "." + sink, new StringSerializer(), results, "hmm"));
         return topology;
     }
 
@@ -105,9 +121,19 @@ final class Textbook implements Processor<String, Observation, String, Object> {
     public void process(Record<String, Observation> record) {
         TextbookState state = store.get(record.key());
         if (state == null) {
-            state = new TextbookState(record.key() + "-" + record.timestamp(), -1L, 0.0, List.of(), List.of(), new ArrayList<>(), -1, -1, 0L);
+            state = new TextbookState(
+                    record.key() + "-" + record.timestamp(),
+                    -1L,
+                    0.0,
+                    List.of(),
+                    List.of(),
+                    new ArrayList<>(),
+                    -1,
+                    -1,
+                    0L);
         }
-        int symbol = feature.symbols().indexOf(record.value().getValues().get(FIELD).toString());
+        int symbol =
+                feature.symbols().indexOf(record.value().getValues().values().iterator().next().toString());
         double[] alpha = forward(unboxed(state.getAlpha()), symbol);
         double likelihood = Probabilities.normalise(alpha);
         double[] scores = viterbi(state, symbol);
@@ -164,15 +190,46 @@ final class Textbook implements Processor<String, Observation, String, Object> {
         return scores;
     }
 
-    private void believe(Record<String, Observation> record, TextbookState state, double[] alpha, double[] scores, double likelihood) {
+    private void believe(
+            Record<String, Observation> record,
+            TextbookState state,
+            double[] alpha,
+            double[] scores,
+            double likelihood) {
         int leader = Probabilities.argMax(alpha, alpha.length);
         int end = Probabilities.argMax(scores, scores.length);
-        context.forward(record.withValue(new Belief(record.key(), model.name(), model.version(), state.getSequence(), state.getIndex(), record.timestamp(),
-                states.get(leader), alpha[leader], new LinkedHashMap<>(Distribution.top(states, alpha, TOP).toMap()), states.get(end), scores[end],
-                state.getLogLikelihood(), -Math.log(likelihood), List.of(), 1, null)), "beliefs");
+        context.forward(
+                record.withValue(new Belief(
+                        record.key(),
+                        model.name(),
+                        model.version(),
+                        state.getSequence(),
+                        state.getIndex(),
+                        record.timestamp(),
+                        states.get(leader),
+                        alpha[leader],
+                        new LinkedHashMap<>(Distribution.top(states, alpha, TOP).toMap()),
+                        states.get(end),
+                        scores[end],
+                        state.getLogLikelihood(),
+                        -Math.log(likelihood),
+                        List.of(),
+                        1,
+                        null)),
+                "beliefs");
         if (alpha[leader] >= CONFIDENCE && leader != state.getAnnounced()) {
-            context.forward(record.withValue(new Change(record.key(), model.name(), model.version(), state.getSequence(), state.getIndex(), record.timestamp(),
-                    states.get(leader), state.getAnnounced() < 0 ? null : states.get(state.getAnnounced()), alpha[leader])), "changes");
+            context.forward(
+                    record.withValue(new Change(
+                            record.key(),
+                            model.name(),
+                            model.version(),
+                            state.getSequence(),
+                            state.getIndex(),
+                            record.timestamp(),
+                            states.get(leader),
+                            state.getAnnounced() < 0 ? null : states.get(state.getAnnounced()),
+                            alpha[leader])),
+                    "changes");
             state.setAnnounced(leader);
         }
     }
@@ -185,8 +242,20 @@ final class Textbook implements Processor<String, Observation, String, Object> {
         }
         if (index >= 0 && decided != state.getStayState()) {
             if (index > 0) {
-                context.forward(record.withValue(new Run(record.key(), model.name(), model.version(), state.getSequence(), states.get(state.getStayState()),
-                        state.getStayFrom(), index - 1, record.timestamp(), state.getStayFrom(), false, null)), "decoded");
+                context.forward(
+                        record.withValue(new Run(
+                                record.key(),
+                                model.name(),
+                                model.version(),
+                                state.getSequence(),
+                                states.get(state.getStayState()),
+                                state.getStayFrom(),
+                                index - 1,
+                                record.timestamp(),
+                                state.getStayFrom(),
+                                false,
+                                null)),
+                        "decoded");
             }
             state.setStayState(decided);
             state.setStayFrom(index);

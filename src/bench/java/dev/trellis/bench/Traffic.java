@@ -1,5 +1,9 @@
 package dev.trellis.bench;
 
+import java.util.concurrent.atomic.AtomicLong;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.ExampleReader;
 import dev.trellis.event.Event;
@@ -29,8 +33,6 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.apache.kafka.clients.producer.KafkaProducer;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
@@ -45,19 +47,23 @@ final class Traffic {
     final Model classifier = Samples.classifier("labelWindow: 1d");
 
     /** By key and index. */
-    final List<DoubleArrayList> logLikelihoods = Stream.generate(DoubleArrayList::new).limit(KEYS).toList();
+    final List<DoubleArrayList> logLikelihoods =
+            Stream.generate(DoubleArrayList::new).limit(KEYS).toList();
 
-    final List<List<String>> paths = Stream.<List<String>>generate(ArrayList::new).limit(KEYS).toList();
+    final List<List<String>> paths =
+            Stream.<List<String>>generate(ArrayList::new).limit(KEYS).toList();
     final Classifier learned = ((ClassifierDefinition) classifier.definition()).classifier();
     int classified;
     int bad;
-    volatile long sent;
+    final AtomicLong sent = new AtomicLong();
 
     private final RandomGenerator random;
     private final Simulator simulator;
     private final ExampleReader examples = new ExampleReader(((ClassifierDefinition) classifier.definition()).design());
     private final LocalRun oracle = new LocalRun(hmm, "oracle", this::expect);
-    private final List<ObservationWriter> writers = List.of(new ObservationWriter(Format.JSON, Framing.SINGLE_OBJECT), new ObservationWriter(Format.AVRO, Framing.SINGLE_OBJECT));
+    private final List<ObservationWriter> writers = List.of(
+            new ObservationWriter(Format.JSON, Framing.SINGLE_OBJECT),
+            new ObservationWriter(Format.AVRO, Framing.SINGLE_OBJECT));
     private final ArrayDeque<Runnable> later = new ArrayDeque<>();
     private final StandInRegistry registry;
     private final KafkaProducer<byte[], byte[]> producer;
@@ -82,13 +88,20 @@ final class Traffic {
 
     /** Sends the next event. */
     void step() {
-        if (sent % 2000 == 0) {
-            byte[] header = ByteBuffer.allocate(5).put((byte) 0).putInt(registry.add(Channel.OBSERVATIONS.schema().toString())).array();
+        if (sent.getAndIncrement() % 2000 == 0) {
+            byte[] header = ByteBuffer.allocate(5)
+                    .put((byte) 0)
+                    .putInt(registry.add(Channel.OBSERVATIONS.schema().toString()))
+                    .array();
             framed = new ObservationWriter(Format.AVRO, channel -> header);
         }
         int kind = random.nextInt(1000);
         if (kind == 0) {
-            send("observations", "k" + random.nextInt(KEYS), random.nextBoolean(), Samples.json(bad % 2 == 0 ? "bad " + bad : "{'model': 'hmm', 'values': {'bad " + bad + "': 1}}"));
+            send(
+                    "observations",
+                    "k" + random.nextInt(KEYS),
+                    random.nextBoolean(),
+                    Samples.json(bad % 2 == 0 ? "bad " + bad : "{'model': 'hmm', 'values': {'bad " + bad + "': 1}}"));
             bad++;
         } else if (kind < 60) {
             classify(Integer.toString(classified++), Samples.labelled(random));
@@ -96,22 +109,33 @@ final class Traffic {
             int key = random.nextInt(KEYS);
             Event event = simulator.next(key).withLabel(null);
             oracle.observe("k" + key, event, 0);
-            send("observations", "k" + key, key % 3 == 0, (kind < 100 ? framed : writers.get(kind % 2)).write(Observation.of("hmm", event)));
+            send(
+                    "observations",
+                    "k" + key,
+                    key % 3 == 0,
+                    (kind < 100 ? framed : writers.get(kind % 2)).write(Observation.of("hmm", event)));
         }
-        sent = sent + 1;
+        
     }
 
     /** The label comes with the event, before it, long after it and twice, or never. */
     private void classify(String id, Event event) {
         String key = "c" + random.nextInt(KEYS);
         int way = random.nextInt(4);
-        Runnable label = () -> send("labels", key, random.nextBoolean(), writers.get(0).write(new Label("c", id, event.label())));
+        Runnable label = () ->
+                send("labels", key, random.nextBoolean(), writers.get(0).write(new Label("c", id, event.label())));
         if (way == 1) {
             label.run();
         } else if (way == 2) {
             later.addAll(List.of(label, label));
         }
-        send("observations", key, random.nextBoolean(), writers.get(1).write(Observation.of("c", new Event(Event.NO_TIME, id, way == 0 ? event.label() : null, event.values()))));
+        send(
+                "observations",
+                key,
+                random.nextBoolean(),
+                writers.get(1)
+                        .write(Observation.of(
+                                "c", new Event(Event.NO_TIME, id, way == 0 ? event.label() : null, event.values()))));
         if (way < 3) {
             learned.learn(examples.read(event.values()), event.label());
         }
@@ -124,7 +148,9 @@ final class Traffic {
         byte[] bytes = key.getBytes(UTF_8);
         CRC32 crc = new CRC32();
         crc.update(bytes);
-        var unused = producer.send(new ProducerRecord<>("trellis." + word, likeLibrdkafka ? (int) (crc.getValue() % PARTITIONS) : null, bytes, value),
+        var unused = producer.send(
+                new ProducerRecord<>(
+                        "trellis." + word, likeLibrdkafka ? (int) (crc.getValue() % PARTITIONS) : null, bytes, value),
                 (written, fault) -> failure.compareAndSet(null, fault));
     }
 

@@ -35,30 +35,57 @@ record Workload(String shape, Model model, int keys, String variant, IntFunction
 
     static Workload of(String shape) {
         if (shape.equals("classifier")) {
-            Hmm source = new Hmm(List.of("c0", "c1"), new double[] {0.5, 0.5}, new double[][] {{0.5, 0.5}, {0.5, 0.5}},
+            Hmm source = new Hmm(
+                    List.of("c0", "c1"),
+                    new double[] {0.5, 0.5},
+                    new double[][] {{0.5, 0.5}, {0.5, 0.5}},
                     List.of(RandomModels.feature("gaussian", 2, RandomModels.names("x", 8), new SplittableRandom(1))));
             Design design = Design.naive(new Input(Input.Type.GAUSSIAN, Field.names(source.fields())));
-            return new Workload(shape, Model.of("bench", new ClassifierDefinition(design, null, null, null)), 1000, "", new Simulator(source, 1000, 1)::next);
+            return new Workload(
+                    shape,
+                    Model.of("bench", new ClassifierDefinition(design, null, null, null)),
+                    1000,
+                    "",
+                    new Simulator(source, 1000, 1)::next);
         }
         if (!shape.contains(":")) {
-            return network(shape, (NetworkDefinition) ModelFiles.read(Path.of(shape)).definition());
+            return network(
+                    shape, (NetworkDefinition) ModelFiles.read(Path.of(shape)).definition());
         }
         String[] parts = (shape + ":").split(":", -1);
         Hmm hmm = RandomModels.standard(parts[0], Integer.parseInt(parts[1]));
         Simulator simulator = new Simulator(hmm, Integer.parseInt(parts[2]), 1);
-        return new Workload(shape, RandomModels.model("bench", hmm), Integer.parseInt(parts[2]), parts[3], key -> simulator.next(key).withLabel(null));
+        return new Workload(
+                shape,
+                RandomModels.model("bench", hmm),
+                Integer.parseInt(parts[2]),
+                parts[3],
+                key -> simulator.next(key).withLabel(null));
     }
 
     private static Workload network(String shape, NetworkDefinition network) {
         List<FactorGraph.Variable> variables = network.graph().variables();
-        List<Event> events = Stream.of(GraphBenchmark.evidence(network)).map(evidence -> {
-            Map<String, Object> values = new LinkedHashMap<>();
-            values.put(variables.get(0).name(), null);
-            IntStream.range(0, evidence.length).filter(i -> evidence[i] >= 0).forEach(i -> values.put(variables.get(i).name(), variables.get(i).states().get(evidence[i])));
-            return new Event(Event.NO_TIME, null, null, Values.of(values));
-        }).toList();
-        List<String> query = IntStream.range(0, QUERIED).mapToObj(i -> variables.get(i * variables.size() / QUERIED).name()).toList();
-        return new Workload(shape, Model.of("bench", network.asking(query, false)), 1000, "", key -> events.get(key % events.size()));
+        List<Event> events = Stream.of(GraphBenchmark.evidence(network))
+                .map(evidence -> {
+                    Map<String, Object> values = new LinkedHashMap<>();
+                    values.put(variables.get(0).name(), null);
+                    IntStream.range(0, evidence.length)
+                            .filter(i -> evidence[i] >= 0)
+                            .forEach(i -> values.put(
+                                    variables.get(i).name(),
+                                    variables.get(i).states().get(evidence[i])));
+                    return new Event(Event.NO_TIME, null, null, Values.of(values));
+                })
+                .toList();
+        List<String> query = IntStream.range(0, QUERIED)
+                .mapToObj(i -> variables.get(i * variables.size() / QUERIED).name())
+                .toList();
+        return new Workload(
+                shape,
+                Model.of("bench", network.asking(query, false)),
+                1000,
+                "",
+                key -> events.get(key % events.size()));
     }
 
     int batch() {
@@ -73,7 +100,8 @@ record Workload(String shape, Model model, int keys, String variant, IntFunction
     /** Publishes events at a rate, or as fast as it can for 0, the keys taking turns. */
     void send(Cluster cluster, long count, double rate) {
         Pace pace = new Pace(rate, () -> {});
-        try (Sender sender = new Sender(cluster, "bench", variant.isEmpty() || batch() > 1 ? Format.AVRO : Format.JSON, batch())) {
+        try (Sender sender =
+                new Sender(cluster, "bench", variant.isEmpty() || batch() > 1 ? Format.AVRO : Format.JSON, batch())) {
             for (long sent = 0; sent < count; sent++) {
                 pace.await();
                 sender.send("k" + sent % keys, events.apply((int) (sent % keys)));

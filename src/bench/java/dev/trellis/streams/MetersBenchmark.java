@@ -5,13 +5,11 @@ import dev.trellis.support.FixedModels;
 import dev.trellis.support.RandomModels;
 import dev.trellis.wire.Channel;
 import java.util.List;
-
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Scope;
 
 /** What the metrics cost: every meter that an event can touch, on every event, and a scrape. */
 @State(Scope.Thread)

@@ -1,5 +1,7 @@
 package dev.trellis.broker;
 
+import java.net.InetSocketAddress;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -57,7 +59,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Tries the port first, because the broker would answer one in use with pages of stack traces. */
     public static int claim(int port) {
-        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+        try (ServerSocket socket = new ServerSocket(port, 1, new InetSocketAddress(HOST, port).getAddress())) {
             return socket.getLocalPort();
         } catch (IOException e) {
             throw new UserError(

@@ -1,5 +1,7 @@
 package dev.trellis.classifier;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
@@ -11,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** A Bayes classifier that learns as it goes. One thread at a time may use it. */
 public final class Classifier {
@@ -48,7 +49,10 @@ public final class Classifier {
     /** Learns an example of the present moment. */
     public void learn(Example example, String label) {
         knowledge.requireRoomFor(label);
-        knowledge.learn(knowledge.admit(example), label, design.halfLife() == null ? Event.NO_TIME : System.currentTimeMillis());
+        knowledge.learn(
+                knowledge.admit(example),
+                label,
+                design.halfLife() == null ? Event.NO_TIME : System.currentTimeMillis());
     }
 
     public Prediction predict(Map<String, ? extends @Nullable Object> values) {
@@ -63,14 +67,19 @@ public final class Classifier {
         Scores scores = score(example);
         double[] probabilities = scores.probabilities(order);
         int chosen = decide(probabilities);
-        return new Prediction(chosen < 0 ? null : names.get(chosen), new Distribution(names, probabilities), scores.ignored(),
+        return new Prediction(
+                chosen < 0 ? null : names.get(chosen),
+                new Distribution(names, probabilities),
+                scores.ignored(),
                 design.explain() && chosen >= 0 ? explain(example, scores, order[chosen]) : null);
     }
 
     /** The logarithm of a class's joint probability with an event, up to the constants of densities. */
     public double logJoint(Map<String, ? extends @Nullable Object> values, String label) {
         int number = knowledge.classes.find(label);
-        return number < 0 ? NEGATIVE_INFINITY : score(reader.read(Values.of(values))).log(number);
+        return number < 0
+                ? NEGATIVE_INFINITY
+                : score(reader.read(Values.of(values))).log(number);
     }
 
     private Scores score(Example example) {
@@ -104,8 +113,11 @@ public final class Classifier {
             average(pairs, values, smoothing, scores);
             return;
         }
-        int[] parents = design.method() == Design.Method.TAN ? pairs.tree()
-                : fields.stream().mapToInt(field -> fields.indexOf(design.parents().getOrDefault(field, ""))).toArray();
+        int[] parents = design.method() == Design.Method.TAN
+                ? pairs.tree()
+                : fields.stream()
+                        .mapToInt(field -> fields.indexOf(design.parents().getOrDefault(field, "")))
+                        .toArray();
         new TreeLikelihood(pairs, parents, values, smoothing).score(scores);
     }
 
@@ -139,7 +151,8 @@ public final class Classifier {
         for (int truth = 0; truth < gains.length; truth++) {
             Map<String, Double> costs = design.costs().getOrDefault(names.get(truth), Map.of());
             for (int choice = 0; choice < gains.length; choice++) {
-                gains[choice] -= probabilities[truth] * costs.getOrDefault(names.get(choice), choice == truth ? 0.0 : 1.0);
+                gains[choice] -=
+                        probabilities[truth] * costs.getOrDefault(names.get(choice), choice == truth ? 0.0 : 1.0);
             }
         }
         return Probabilities.argMax(gains, gains.length);
@@ -147,17 +160,29 @@ public final class Classifier {
 
     /** A field's weight is how much the log odds fall when it is left out, which serves every method alike. */
     private Distribution explain(Example example, Scores scores, int chosen) {
-        int rival = Arrays.stream(order).filter(label -> label != chosen).boxed().max(Comparator.comparingDouble(scores::log)).orElse(chosen);
+        int rival = Arrays.stream(order)
+                .filter(label -> label != chosen)
+                .boxed()
+                .max(Comparator.comparingDouble(scores::log))
+                .orElse(chosen);
         Map<String, Double> weights = new HashMap<>();
         for (int field = 0; field < fields.size(); field++) {
             if (example.has(field)) {
                 Scores without = score(example.without(field));
                 double weight = (scores.log(chosen) - scores.log(rival)) - (without.log(chosen) - without.log(rival));
-                weights.put(fields.get(field), Double.isNaN(weight) ? 0 : Math.max(-HEAVIEST, Math.min(HEAVIEST, weight)));
+                weights.put(
+                        fields.get(field), Double.isNaN(weight) ? 0 : Math.max(-HEAVIEST, Math.min(HEAVIEST, weight)));
             }
         }
-        List<String> heaviest = fields.stream().filter(field -> weights.getOrDefault(field, 0.0) != 0)
-                .sorted(Comparator.comparingDouble(field -> -Math.abs(weights.getOrDefault(field, 0.0)))).limit(EXPLAINED).toList();
-        return new Distribution(heaviest, heaviest.stream().mapToDouble(field -> weights.getOrDefault(field, 0.0)).toArray());
+        List<String> heaviest = fields.stream()
+                .filter(field -> weights.getOrDefault(field, 0.0) != 0)
+                .sorted(Comparator.comparingDouble(field -> -Math.abs(weights.getOrDefault(field, 0.0))))
+                .limit(EXPLAINED)
+                .toList();
+        return new Distribution(
+                heaviest,
+                heaviest.stream()
+                        .mapToDouble(field -> weights.getOrDefault(field, 0.0))
+                        .toArray());
     }
 }

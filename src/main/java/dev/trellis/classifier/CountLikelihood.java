@@ -13,8 +13,13 @@ final class CountLikelihood implements Likelihood {
         this.at = at;
         type = input.type();
         fields = input.fields().size();
-        table = new CountTable(input.title(), type == Input.Type.MULTINOMIAL ? input.fields()
-                : Stream.of("sum of ", "events with ").flatMap(what -> input.fields().stream().map(field -> what + field)).toList());
+        table = new CountTable(
+                input.title(),
+                type == Input.Type.MULTINOMIAL
+                        ? input.fields()
+                        : Stream.of("sum of ", "events with ")
+                                .flatMap(what -> input.fields().stream().map(field -> what + field))
+                                .toList());
     }
 
     @Override
@@ -43,7 +48,8 @@ final class CountLikelihood implements Likelihood {
                 switch (type) {
                     case BERNOULLI -> scores.multiply(label, flag(d, label, value, smoothing));
                     case POISSON -> scores.addLog(label, poisson(value, rate(d, label, smoothing, scores.classes)));
-                    default -> scores.addLog(label, value == 0 ? 0 : value * Math.log(table.probability(d, label, smoothing)));
+                    default ->
+                        scores.addLog(label, value == 0 ? 0 : value * Math.log(table.probability(d, label, smoothing)));
                 }
             }
         }

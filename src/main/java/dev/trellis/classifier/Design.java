@@ -13,8 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param costs by true class and then by chosen class; an entry that is not given is 0 if they agree and 1 if not
  * @param maxSymbols the most symbols or words that one input learns
  */
-public record Design(List<Input> inputs, Method method, Map<String, String> parents, double smoothing, Map<String, Map<String, Double>> costs,
-        boolean explain, @Nullable Duration halfLife, int maxSymbols) {
+public record Design(
+        List<Input> inputs,
+        Method method,
+        Map<String, String> parents,
+        double smoothing,
+        Map<String, Map<String, Double>> costs,
+        boolean explain,
+        @Nullable Duration halfLife,
+        int maxSymbols) {
     public static final int USUAL_MAX_SYMBOLS = 2_000_000;
 
     /** Which fields may depend on which, given the class. */
@@ -32,7 +39,9 @@ public record Design(List<Input> inputs, Method method, Map<String, String> pare
     }
 
     public List<Field> fields() {
-        return inputs.stream().flatMap(input -> Field.all(input.fields(), input.type().kind).stream()).toList();
+        return inputs.stream()
+                .flatMap(input -> Field.all(input.fields(), input.type().kind).stream())
+                .toList();
     }
 
     /** Every semi-naive method counts every pair of fields, so that a model can change from one to another. */

@@ -28,7 +28,8 @@ public record Example(double[] numbers, List<List<String>> symbols) {
     }
 
     boolean has(int field) {
-        return !Double.isNaN(numbers[field]) || (!symbols.isEmpty() && !symbols.get(field).isEmpty());
+        return !Double.isNaN(numbers[field])
+                || (!symbols.isEmpty() && !symbols.get(field).isEmpty());
     }
 
     public void write(Packer out) {

@@ -42,7 +42,10 @@ public final class ExampleReader {
     }
 
     private String symbol(int field, String text) {
-        return text.length() <= Limits.NAME_LENGTH ? text : BadEvent.requireShort("the value of " + Text.quote(rows.fields().get(field).name()), text);
+        return text.length() <= Limits.NAME_LENGTH
+                ? text
+                : BadEvent.requireShort(
+                        "the value of " + Text.quote(rows.fields().get(field).name()), text);
     }
 
     /** The runs of letters and digits, in lower case. One too long to be a name is no word. */

@@ -120,7 +120,9 @@ final class GaussianLikelihood extends Table implements Likelihood {
     @Override
     double get(int measure, int row, int label) {
         double weight = byClass.weight(row, label);
-        return measure == 0 || weight == 0 ? weight : measure == 1 ? byClass.mean(row, label) : byClass.variance(row, label);
+        return measure == 0 || weight == 0
+                ? weight
+                : measure == 1 ? byClass.mean(row, label) : byClass.variance(row, label);
     }
 
     @Override

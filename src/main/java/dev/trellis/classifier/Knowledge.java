@@ -33,7 +33,7 @@ public final class Knowledge {
     private final int maxSymbols;
     private final List<Table> tables = new ArrayList<>();
     private final Map<String, Table> byTitle = new HashMap<>();
-    private final DoubleConsumer scale = factor -> tables.forEach(table -> table.scale(factor));
+    
 
     public Knowledge(Design design) {
         maxSymbols = design.maxSymbols();
@@ -45,8 +45,11 @@ public final class Knowledge {
         }
         tables.add(priors);
         likelihoods.forEach(likelihood -> tables.add(likelihood.table()));
-        pairs = !design.countsPairs() ? null
-                : new Pairs(Field.names(design.fields()), likelihoods.stream().map(Likelihood::table).toArray(CountTable[]::new));
+        pairs = !design.countsPairs()
+                ? null
+                : new Pairs(
+                        Field.names(design.fields()),
+                        likelihoods.stream().map(Likelihood::table).toArray(CountTable[]::new));
         if (pairs != null) {
             tables.addAll(pairs.tables());
         }
@@ -60,10 +63,14 @@ public final class Knowledge {
      */
     public void requireRoomFor(String label) {
         if (label.length() > Limits.CLASS_LENGTH) {
-            throw new BadEvent(Reason.TOO_LARGE, "the label has " + label.length() + " characters; the limit is " + Limits.CLASS_LENGTH);
+            throw new BadEvent(
+                    Reason.TOO_LARGE,
+                    "the label has " + label.length() + " characters; the limit is " + Limits.CLASS_LENGTH);
         }
         if (classes.size() >= Limits.CLASSES && classes.find(label) < 0) {
-            throw new BadEvent(Reason.TOO_LARGE, "the label " + Text.quote(label) + " would be one class more than the limit of " + Limits.CLASSES);
+            throw new BadEvent(
+                    Reason.TOO_LARGE,
+                    "the label " + Text.quote(label) + " would be one class more than the limit of " + Limits.CLASSES);
         }
     }
 
@@ -78,7 +85,7 @@ public final class Knowledge {
 
     /** Counts an example. Its time matters only with a half-life, and may be {@link Event#NO_TIME}. */
     public void learn(Example example, String label, long time) {
-        double weight = fading.weigh(time, scale);
+        double weight = fading.weigh(time, this::scale);
         if (weight < NEGLIGIBLE) {
             return;
         }
@@ -92,9 +99,15 @@ public final class Knowledge {
         }
     }
 
+    private void scale(double factor) {
+        tables.forEach(table -> table.scale(factor));
+    }
+
     /** Every table whole, with classes and symbols in order, so that equal counts give equal slices. */
     public List<Slice> export() {
-        return tables.stream().map(table -> slice(table, sorted(table.rows(), table::symbol), sorted(classes.size(), classes::name))).toList();
+        return tables.stream()
+                .map(table -> slice(table, sorted(table.rows(), table::symbol), sorted(classes.size(), classes::name)))
+                .toList();
     }
 
     static int[] sorted(int count, IntFunction<String> name) {
@@ -110,7 +123,9 @@ public final class Knowledge {
         for (int number = 0; number < tables.size(); number++) {
             Table table = tables.get(number);
             for (int page : table.changed.stream().toArray()) {
-                int[] rows = IntStream.range(page * table.pageRows(), Math.min(table.rows(), (page + 1) * table.pageRows())).toArray();
+                int[] rows = IntStream.range(
+                                page * table.pageRows(), Math.min(table.rows(), (page + 1) * table.pageRows()))
+                        .toArray();
                 action.accept((long) number << Integer.SIZE | page, slice(table, rows, labels));
             }
         }
@@ -131,8 +146,13 @@ public final class Knowledge {
                 }
             }
         }
-        return new Slice(table.title, fading.latest(), Arrays.stream(labels).mapToObj(classes::name).toList(),
-                Arrays.stream(rows).mapToObj(table::symbol).toList(), table.measures(), numbers);
+        return new Slice(
+                table.title,
+                fading.latest(),
+                Arrays.stream(labels).mapToObj(classes::name).toList(),
+                Arrays.stream(rows).mapToObj(table::symbol).toList(),
+                table.measures(),
+                numbers);
     }
 
     /** Reads a stored shard; null if it is of a table that this design does not keep. */
@@ -157,7 +177,7 @@ public final class Knowledge {
         if (table == null) {
             return;
         }
-        double factor = sign * fading.weigh(slice.asOf(), scale);
+        double factor = sign * fading.weigh(slice.asOf(), this::scale);
         int[] labels = slice.classes().stream().mapToInt(classes::add).toArray();
         double[] cell = new double[slice.measures().size()];
         for (int symbol = 0; symbol < slice.symbols().size(); symbol++) {
@@ -175,12 +195,18 @@ public final class Knowledge {
 
     /** The tables as slices, in no particular order of rows: all of them, or only those with moments. */
     public Stream<Slice> slices(boolean momentsOnly) {
-        return tables.stream().filter(table -> !momentsOnly || table instanceof GaussianLikelihood)
-                .map(table -> slice(table, IntStream.range(0, table.rows()).toArray(), IntStream.range(0, classes.size()).toArray()));
+        return tables.stream()
+                .filter(table -> !momentsOnly || table instanceof GaussianLikelihood)
+                .map(table -> slice(
+                        table,
+                        IntStream.range(0, table.rows()).toArray(),
+                        IntStream.range(0, classes.size()).toArray()));
     }
 
     /** Empties the tables with moments. */
     public void clearMoments() {
-        tables.stream().filter(GaussianLikelihood.class::isInstance).forEach(table -> ((GaussianLikelihood) table).clear());
+        tables.stream()
+                .filter(GaussianLikelihood.class::isInstance)
+                .forEach(table -> ((GaussianLikelihood) table).clear());
     }
 }

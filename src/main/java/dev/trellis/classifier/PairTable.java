@@ -63,8 +63,10 @@ final class PairTable extends Table {
 
     void add(int row, int label, double amount) {
         if (!Double.isNaN(information)) {
-            information += growth(joint.get(row, label), amount) + growth(totals.get(0, label), amount)
-                    - growth(margin(0, value(row, 0), label), amount) - growth(margin(1, value(row, 1), label), amount);
+            information += growth(joint.get(row, label), amount)
+                    + growth(totals.get(0, label), amount)
+                    - growth(margin(0, value(row, 0), label), amount)
+                    - growth(margin(1, value(row, 1), label), amount);
         }
         joint.add(row, label, amount);
         margins[0].add(value(row, 0), label, amount);
@@ -83,7 +85,10 @@ final class PairTable extends Table {
     }
 
     private static double timesLog(Counts counts) {
-        return counts.tables().stream().flatMapToDouble(Arrays::stream).map(PairTable::timesLog).sum();
+        return counts.tables().stream()
+                .flatMapToDouble(Arrays::stream)
+                .map(PairTable::timesLog)
+                .sum();
     }
 
     /** I(left; right | class), from unsmoothed counts. */
@@ -101,13 +106,19 @@ final class PairTable extends Table {
 
     @Override
     String symbol(int row) {
-        return sides[0].symbol(value(row, 0)).replace("\\", "\\\\").replace("|", "\\|") + "|" + sides[1].symbol(value(row, 1));
+        return sides[0].symbol(value(row, 0)).replace("\\", "\\\\").replace("|", "\\|") + "|"
+                + sides[1].symbol(value(row, 1));
     }
 
     @Override
     int rowOf(String symbol) {
         Matcher both = SYMBOL.matcher(symbol);
-        return both.matches() ? rowOf(sides[0].rowOf(both.group(1).replaceAll("(?s)\\\\(.)", "$1")), sides[1].rowOf(both.group(2)), Integer.MAX_VALUE) : -1;
+        return both.matches()
+                ? rowOf(
+                        sides[0].rowOf(both.group(1).replaceAll("(?s)\\\\(.)", "$1")),
+                        sides[1].rowOf(both.group(2)),
+                        Integer.MAX_VALUE)
+                : -1;
     }
 
     @Override

@@ -1,10 +1,11 @@
 package dev.trellis.classifier;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** The tables of every two categorical fields. */
 final class Pairs {
@@ -18,7 +19,8 @@ final class Pairs {
         this.singles = singles;
         for (int right = 1; right < singles.length; right++) {
             for (int left = 0; left < right; left++) {
-                tables.add(new PairTable("pair " + fields.get(left) + ", " + fields.get(right), singles[left], singles[right]));
+                tables.add(new PairTable(
+                        "pair " + fields.get(left) + ", " + fields.get(right), singles[left], singles[right]));
             }
         }
     }
@@ -36,7 +38,11 @@ final class Pairs {
     /** Each field's symbol by its number; -1 where it is missing or unknown. */
     int[] values(Example example) {
         int[] values = new int[singles.length];
-        Arrays.setAll(values, field -> example.has(field) ? singles[field].find(example.symbols().get(field).get(0)) : -1);
+        Arrays.setAll(
+                values,
+                field -> example.has(field)
+                        ? singles[field].find(example.symbols().get(field).get(0))
+                        : -1);
         return values;
     }
 

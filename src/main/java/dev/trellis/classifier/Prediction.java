@@ -12,4 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param ignored the fields whose symbol, or every word, is unknown
  * @param explanation the fields that weighed most, each with what it adds to the log odds against the runner-up
  */
-public record Prediction(@Nullable String predicted, Distribution probabilities, List<String> ignored, @Nullable Distribution explanation) {}
+public record Prediction(
+        @Nullable String predicted,
+        Distribution probabilities,
+        List<String> ignored,
+        @Nullable Distribution explanation) {}

@@ -1,10 +1,11 @@
 package dev.trellis.classifier;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Probabilities;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** Each class's joint probability with an event, as a product times an exponential, so that most factors need no logarithm. */
 final class Scores {

@@ -12,7 +12,13 @@ import java.util.List;
  * @param measures the names of a cell's numbers; the first is its weight
  * @param numbers as [measure][class][symbol]
  */
-public record Slice(String title, long asOf, List<String> classes, List<String> symbols, List<String> measures, double[][][] numbers) {
+public record Slice(
+        String title,
+        long asOf,
+        List<String> classes,
+        List<String> symbols,
+        List<String> measures,
+        double[][][] numbers) {
     /** Whether it holds means, which cannot be taken out of a sum again. */
     public boolean hasMoments() {
         return measures.size() > 1;

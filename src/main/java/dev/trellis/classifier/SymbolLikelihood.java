@@ -60,8 +60,13 @@ final class SymbolLikelihood implements Likelihood {
         Set<String> added = new HashSet<>();
         List<List<String>> kept = new ArrayList<>(example.symbols());
         for (int field = at; field < at + input.fields().size(); field++) {
-            kept.set(field, kept.get(field).stream()
-                    .filter(symbol -> table.find(symbol) >= 0 || added.contains(symbol) || (table.rows() + added.size() < limit && added.add(symbol))).toList());
+            kept.set(
+                    field,
+                    kept.get(field).stream()
+                            .filter(symbol -> table.find(symbol) >= 0
+                                    || added.contains(symbol)
+                                    || (table.rows() + added.size() < limit && added.add(symbol)))
+                            .toList());
         }
         return new Example(example.numbers(), kept);
     }

@@ -54,7 +54,8 @@ final class TreeLikelihood {
         int parent = parents[field];
         double[] own = below[field];
         if (parent < 0 || pairs.singles[parent].rows() == 0) {
-            scores.multiply(label, expect(field, own, value -> pairs.singles[field].probability(value, label, smoothing)));
+            scores.multiply(
+                    label, expect(field, own, value -> pairs.singles[field].probability(value, label, smoothing)));
         } else if (values[parent] >= 0) {
             scores.multiply(label, expect(field, own, value -> given(field, value, values[parent], label)));
         } else {
@@ -86,7 +87,11 @@ final class TreeLikelihood {
     private double given(int field, int value, int parentValue, int label) {
         PairTable table = pairs.of(field, parents[field]);
         int side = parentSide(field);
-        return CountTable.smoothed(table.count(side, parentValue, value, label), table.margin(side, parentValue, label), pairs.singles[field].rows(), smoothing);
+        return CountTable.smoothed(
+                table.count(side, parentValue, value, label),
+                table.margin(side, parentValue, label),
+                pairs.singles[field].rows(),
+                smoothing);
     }
 
     private double[] ofValue(int field, int label) {
@@ -103,7 +108,10 @@ final class TreeLikelihood {
         for (int row = 0; row < table.rows(); row++) {
             message[table.value(row, side)] += table.get(0, row, label) * own[table.value(row, 1 - side)];
         }
-        Arrays.setAll(message, parentValue -> CountTable.smoothed(message[parentValue], table.margin(side, parentValue, label), own.length, smoothing));
+        Arrays.setAll(
+                message,
+                parentValue -> CountTable.smoothed(
+                        message[parentValue], table.margin(side, parentValue, label), own.length, smoothing));
         return message;
     }
 }

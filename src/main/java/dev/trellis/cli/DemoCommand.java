@@ -1,20 +1,19 @@
 package dev.trellis.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Event;
+import dev.trellis.event.UserError;
 import dev.trellis.files.EventFile;
 import dev.trellis.files.FileOptions;
 import dev.trellis.files.Refusals;
-import java.util.ArrayList;
-
-import static java.util.Objects.requireNonNull;
-
-import dev.trellis.event.UserError;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
@@ -50,7 +49,13 @@ final class DemoCommand implements Action {
 
     static List<Event> events(String name, Model model, Terminal terminal) {
         List<Event> events = new ArrayList<>();
-        new EventFile(example(name), name, FileOptions.DEFAULTS, EventFile.Needs.of(model.definition()), new Refusals(terminal.err())).forEach(row -> events.add(row.event()));
+        new EventFile(
+                        example(name),
+                        name,
+                        FileOptions.DEFAULTS,
+                        EventFile.Needs.of(model.definition()),
+                        new Refusals(terminal.err()))
+                .forEach(row -> events.add(row.event()));
         return events;
     }
 
@@ -78,7 +83,9 @@ final class DemoCommand implements Action {
 
     private static void runFleet(Instance instance, Terminal terminal) {
         try (Fleet fleet = new Fleet(instance.service().cluster(), terminal)) {
-            terminal.text().println("\nA simulated fleet is running, with synthetic data. Its dashboard is at " + instance.url() + " until Ctrl-C.");
+            terminal.text()
+                    .println("\nA simulated fleet is running, with synthetic data. Its dashboard is at "
+                            + instance.url() + " until Ctrl-C.");
             fleet.runWhile(instance.service()::isLive);
         } catch (IOException e) {
             throw UserError.of("the examples", e);

@@ -17,7 +17,9 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code trellis denoise}. */
-@Command(description = "Restores a black-and-white image by lowering its Ising energy, and prints the energy before and after.",
+@Command(
+        description =
+                "Restores a black-and-white image by lowering its Ising energy, and prints the energy before and after.",
         footer = "%nExample:%n  trellis denoise examples/floor-noisy.png -o floor.png")
 final class DenoiseCommand implements Action {
     @Spec
@@ -26,7 +28,11 @@ final class DenoiseCommand implements Action {
     @Parameters(paramLabel = "IMAGE", description = "A PBM or PNG file; - is standard input.")
     Path input;
 
-    @Option(names = "-o", paramLabel = "IMAGE", required = true, description = "Where to write the result, ending in .pbm or .png; - is PBM on standard output.")
+    @Option(
+            names = "-o",
+            paramLabel = "IMAGE",
+            required = true,
+            description = "Where to write the result, ending in .pbm or .png; - is PBM on standard output.")
     Path output;
 
     @Option(names = "--beta", paramLabel = "X", description = "How much neighbours want to agree. Default: 1.")
@@ -38,7 +44,10 @@ final class DenoiseCommand implements Action {
     @Option(names = "--h", paramLabel = "X", description = "The cost of black. Default: 0.")
     double h = IsingDefinition.USUAL.h();
 
-    @Option(names = "--method", paramLabel = "cut|icm", description = "An exact minimum cut, or iterated conditional modes. Default: cut.")
+    @Option(
+            names = "--method",
+            paramLabel = "cut|icm",
+            description = "An exact minimum cut, or iterated conditional modes. Default: cut.")
     Way method = Way.CUT;
 
     /** How to lower the energy. */
@@ -68,7 +77,12 @@ final class DenoiseCommand implements Action {
         } catch (IOException e) {
             throw UserError.of(output, e);
         }
-        (piped ? terminal.err() : terminal.text()).printf(Locale.ROOT, "Energy %.1f before, %.1f after%n", ising.energy(noisy, noisy), ising.energy(restored, noisy));
+        (piped ? terminal.err() : terminal.text())
+                .printf(
+                        Locale.ROOT,
+                        "Energy %.1f before, %.1f after%n",
+                        ising.energy(noisy, noisy),
+                        ising.energy(restored, noisy));
         return 0;
     }
 }

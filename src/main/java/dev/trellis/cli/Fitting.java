@@ -1,7 +1,7 @@
 package dev.trellis.cli;
 
-import dev.trellis.math.Kernels;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.engine.FieldGuess;
 import dev.trellis.engine.History;
@@ -14,10 +14,8 @@ import dev.trellis.hmm.Block;
 import dev.trellis.hmm.Blueprint;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Training;
-import java.io.IOException;
-import java.io.PrintStream;
+import dev.trellis.math.Kernels;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -31,16 +29,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
-import picocli.CommandLine.Option;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-
-
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 
 /** The flags of {@code train} that shape the fit, and the fit itself, with its account on standard error. */
 final class Fitting {
@@ -49,19 +43,33 @@ final class Fitting {
     /** The gain, for each event, below which another update is not worth its time. */
     private static final double USUAL_GAIN = 1e-7;
 
-    @Option(names = "--states", paramLabel = "N|A..B", description = "The number of states, or a range to pick from by BIC. Default: one for each label.")
-    @Nullable String states;
+    @Option(
+            names = "--states",
+            paramLabel = "N|A..B",
+            description = "The number of states, or a range to pick from by BIC. Default: one for each label.")
+    @Nullable
+    String states;
 
     @Option(names = "--iterations", paramLabel = "N", description = "The most updates. Default: 200.")
     int iterations = 200;
 
-    @Option(names = "--tolerance", paramLabel = "X", description = "Stop when the log-likelihood gains less; 0 runs every iteration. Default: 1e-7 an event.")
-    @Nullable Double tolerance;
+    @Option(
+            names = "--tolerance",
+            paramLabel = "X",
+            description = "Stop when the log-likelihood gains less; 0 runs every iteration. Default: 1e-7 an event.")
+    @Nullable
+    Double tolerance;
 
-    @Option(names = "--type", paramLabel = "FIELD=TYPE", description = "Take a column as categorical, gaussian, poisson or bernoulli.")
+    @Option(
+            names = "--type",
+            paramLabel = "FIELD=TYPE",
+            description = "Take a column as categorical, gaussian, poisson or bernoulli.")
     Map<String, String> types = new HashMap<>();
 
-    @Option(names = "--covariance", paramLabel = "diagonal|full", description = "Whether Gaussian fields may be correlated. Default: diagonal.")
+    @Option(
+            names = "--covariance",
+            paramLabel = "diagonal|full",
+            description = "Whether Gaussian fields may be correlated. Default: diagonal.")
     Spread covariance = Spread.DIAGONAL;
 
     @Option(names = "--components", paramLabel = "K", description = "Give each state a mixture of K Gaussians.")
@@ -73,7 +81,10 @@ final class Fitting {
     @Option(names = "--seed", paramLabel = "N", description = "The seed of the starts. Default: 1.")
     long seed = 1;
 
-    @Option(names = "--threads", paramLabel = "N", description = "Default: one for each processor. The result is the same for any number.")
+    @Option(
+            names = "--threads",
+            paramLabel = "N",
+            description = "Default: one for each processor. The result is the same for any number.")
     int threads = Runtime.getRuntime().availableProcessors();
 
     /** The shape of a covariance matrix. */
@@ -88,16 +99,32 @@ final class Fitting {
         Usage.requireRange(command, "--components", components, 1, 256);
         Usage.requireRange(command, "--restarts", restarts, 1, 1000);
         Usage.requireRange(command, "--threads", threads, 1, 1024);
-        Usage.require(command, FieldGuess.TYPES.keySet().containsAll(types.values()), "--type takes FIELD=" + String.join("|", FieldGuess.TYPES.keySet()));
-        Usage.require(command, !hasStart || (types.isEmpty() && covariance == Spread.DIAGONAL && components == 1),
+        Usage.require(
+                command,
+                FieldGuess.TYPES.keySet().containsAll(types.values()),
+                "--type takes FIELD=" + String.join("|", FieldGuess.TYPES.keySet()));
+        Usage.require(
+                command,
+                !hasStart || (types.isEmpty() && covariance == Spread.DIAGONAL && components == 1),
                 "a start model has its own features, so --type, --covariance and --components do not apply");
-        Usage.require(command, states == null || (RANGE.matcher(states).matches() && counts().length > 0 && counts()[0] > 0 && counts()[counts().length - 1] <= Limits.STATES),
+        Usage.require(
+                command,
+                states == null
+                        || (RANGE.matcher(states).matches()
+                                && counts().length > 0
+                                && counts()[0] > 0
+                                && counts()[counts().length - 1] <= Limits.STATES),
                 "--states takes a number from 1 to " + Limits.STATES + ", or a range such as 2..8");
     }
 
     private int[] counts() {
         Matcher range = RANGE.matcher(requireNonNullElse(states, ""));
-        return range.matches() ? IntStream.rangeClosed(Integer.parseInt(range.group(1)), Integer.parseInt(requireNonNullElse(range.group(2), range.group(1)))).toArray() : new int[0];
+        return range.matches()
+                ? IntStream.rangeClosed(
+                                Integer.parseInt(range.group(1)),
+                                Integer.parseInt(requireNonNullElse(range.group(2), range.group(1))))
+                        .toArray()
+                : new int[0];
     }
 
     Hmm fit(History history, @Nullable Hmm start, PrintWriter err) {
@@ -107,16 +134,30 @@ final class Fitting {
         }
         ForkJoinPool pool = new ForkJoinPool(threads);
         try {
-            BaumWelch.Fit fit = start == null ? fromNothing(history, sequences, pool, err) : from(start, new Training(sequences, pool));
-            err.printf(Locale.ROOT, "Log-likelihood %.6f (states: %d, iterations: %d, events: %d, sequences: %d)%n", fit.logLikelihood(),
-                    fit.hmm().size(), fit.iterations(), sequences.stream().mapToLong(Block::length).sum(), sequences.size());
-            if (start == null && history.labels().isEmpty() && sequences.size() < fit.hmm().size()) {
-                err.println("So few sequences say little about where one begins. If other keys may begin in any state, even out `start` in the file");
+            BaumWelch.Fit fit = start == null
+                    ? fromNothing(history, sequences, pool, err)
+                    : from(start, new Training(sequences, pool));
+            err.printf(
+                    Locale.ROOT,
+                    "Log-likelihood %.6f (states: %d, iterations: %d, events: %d, sequences: %d)%n",
+                    fit.logLikelihood(),
+                    fit.hmm().size(),
+                    fit.iterations(),
+                    sequences.stream().mapToLong(Block::length).sum(),
+                    sequences.size());
+            if (start == null
+                    && history.labels().isEmpty()
+                    && sequences.size() < fit.hmm().size()) {
+                err.println(
+                        "So few sequences say little about where one begins. If other keys may begin in any state, even out `start` in the file");
             }
             return fit.hmm();
         } catch (BaumWelch.Impossible e) {
-            throw new UserError("event " + e.index + " of the key " + Text.quote(history.key(e.sequence)) + ", counting from 0, is impossible under the start model"
-                    + " and the labels, and training keeps zeros at zero", e);
+            throw new UserError(
+                    "event " + e.index + " of the key " + Text.quote(history.key(e.sequence))
+                            + ", counting from 0, is impossible under the start model"
+                            + " and the labels, and training keeps zeros at zero",
+                    e);
         } finally {
             pool.shutdown();
         }
@@ -124,7 +165,8 @@ final class Fitting {
 
     private BaumWelch.Fit from(Hmm start, Training training) {
         if (states != null && !Arrays.equals(counts(), new int[] {start.size()})) {
-            throw new UserError("the start model has " + start.size() + " states, so --states " + states + " does not apply");
+            throw new UserError(
+                    "the start model has " + start.size() + " states, so --states " + states + " does not apply");
         }
         return watched(start.size(), listener -> training.from(start, stop(training), listener));
     }
@@ -135,32 +177,62 @@ final class Fitting {
 
     private BaumWelch.Fit fromNothing(History history, List<Block> sequences, ForkJoinPool pool, PrintWriter err) {
         List<String> labels = history.labels();
-        int[] sizes = states == null ? new int[] {labels.size()} : Arrays.stream(counts()).filter(size -> size >= labels.size()).toArray();
+        int[] sizes = states == null
+                ? new int[] {labels.size()}
+                : Arrays.stream(counts()).filter(size -> size >= labels.size()).toArray();
         if (sizes.length == 0 || sizes[0] == 0) {
-            throw new UserError(labels.isEmpty() ? "say how many states to find, as in --states 3 or --states 2..8; or give labels, or a start model"
-                    : "the labels name " + labels.size() + " states, more than --states allows");
+            throw new UserError(
+                    labels.isEmpty()
+                            ? "say how many states to find, as in --states 3 or --states 2..8; or give labels, or a start model"
+                            : "the labels name " + labels.size() + " states, more than --states allows");
         }
         List<FieldGuess> guesses = guess(history, sequences, err);
-        Blueprint blueprint = new Blueprint(guesses.stream().flatMap(guess -> Stream.ofNullable(guess.field())).toList(), covariance == Spread.FULL, components);
+        Blueprint blueprint = new Blueprint(
+                guesses.stream()
+                        .flatMap(guess -> Stream.ofNullable(guess.field()))
+                        .toList(),
+                covariance == Spread.FULL,
+                components);
         Training training = new Training(FieldGuess.project(sequences, guesses, blueprint), pool);
-        List<BaumWelch.Fit> fits = Arrays.stream(sizes).mapToObj(size -> watched(size, listener -> training.fromNothing(blueprint, names(labels, size), restarts, seed, stop(training), listener))).toList();
+        List<BaumWelch.Fit> fits = Arrays.stream(sizes)
+                .mapToObj(size -> watched(
+                        size,
+                        listener -> training.fromNothing(
+                                blueprint, names(labels, size), restarts, seed, stop(training), listener)))
+                .toList();
         BaumWelch.Fit best = Collections.min(fits, Comparator.comparingDouble(training::bic));
         if (fits.size() > 1) {
-            TextTable.print(Stream.concat(Stream.of(List.of("states", "log-likelihood", "parameters", "BIC", "")), fits.stream().map(fit -> List.of(
-                    Integer.toString(fit.hmm().size()), String.format(Locale.ROOT, "%.2f", fit.logLikelihood()), Long.toString(fit.hmm().parameters()),
-                    String.format(Locale.ROOT, "%.2f", training.bic(fit)), fit.equals(best) ? "<- chosen" : ""))).toList(), err);
+            TextTable.print(
+                    Stream.concat(
+                                    Stream.of(List.of("states", "log-likelihood", "parameters", "BIC", "")),
+                                    fits.stream()
+                                            .map(fit -> List.of(
+                                                    Integer.toString(fit.hmm().size()),
+                                                    String.format(Locale.ROOT, "%.2f", fit.logLikelihood()),
+                                                    Long.toString(fit.hmm().parameters()),
+                                                    String.format(Locale.ROOT, "%.2f", training.bic(fit)),
+                                                    fit.equals(best) ? "<- chosen" : "")))
+                            .toList(),
+                    err);
         }
         return best;
     }
 
     private List<FieldGuess> guess(History history, List<Block> sequences, PrintWriter err) {
         List<String> columns = Field.names(history.fields());
-        types.keySet().stream().filter(name -> !columns.contains(name)).findFirst().ifPresent(name -> {
-            throw new UserError("--type names " + Text.quote(name) + ", but the fields are " + Text.list(columns));
-        });
+        types.keySet().stream()
+                .filter(name -> !columns.contains(name))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw new UserError(
+                            "--type names " + Text.quote(name) + ", but the fields are " + Text.list(columns));
+                });
         List<FieldGuess> guesses = IntStream.range(0, columns.size())
-                .mapToObj(column -> FieldGuess.of(history, sequences, column, FieldGuess.TYPES.get(types.getOrDefault(columns.get(column), "")))).toList();
-        guesses.forEach(guess -> err.println(Text.excerpt(guess.name(), Limits.NAME_LENGTH) + ": " + guess.type() + " (" + guess.why() + ")"));
+                .mapToObj(column -> FieldGuess.of(
+                        history, sequences, column, FieldGuess.TYPES.get(types.getOrDefault(columns.get(column), ""))))
+                .toList();
+        guesses.forEach(guess -> err.println(
+                Text.excerpt(guess.name(), Limits.NAME_LENGTH) + ": " + guess.type() + " (" + guess.why() + ")"));
         if (guesses.stream().allMatch(guess -> guess.field() == null)) {
             throw new UserError("no column is left to learn from; --type FIELD=TYPE keeps one");
         }
@@ -168,19 +240,30 @@ final class Fitting {
     }
 
     private static List<String> names(List<String> labels, int size) {
-        return Stream.concat(labels.stream(), Stream.iterate(1, n -> n + 1).map(n -> "state" + n).filter(name -> !labels.contains(name))).limit(size).toList();
+        return Stream.concat(
+                        labels.stream(),
+                        Stream.iterate(1, n -> n + 1).map(n -> "state" + n).filter(name -> !labels.contains(name)))
+                .limit(size)
+                .toList();
     }
 
     /** Runs a fit behind a progress bar, if someone is watching. In a log the bar would be noise. */
+    @SuppressWarnings("SystemConsoleNull") // On Java 22 to 24 there is always a console, and the bar then shows in logs too.
     private BaumWelch.Fit watched(int size, Function<BaumWelch.Listener, BaumWelch.Fit> fit) {
         if (System.console() == null) {
             return fit.apply(BaumWelch.Listener.NONE);
         }
         // Choosing the kernels logs a line, which must not land in the bar.
         requireNonNull(Kernels.ACTIVE);
-        try (ProgressBar bar = new ProgressBarBuilder().setTaskName(size + " states").setInitialMax(iterations).setStyle(ProgressBarStyle.ASCII).hideEta()
-                .setUpdateIntervalMillis(200).build()) {
-            BaumWelch.Fit done = fit.apply((updates, logLikelihood) -> bar.stepTo(updates).setExtraMessage(String.format(Locale.ROOT, "log-likelihood %.3f", logLikelihood)));
+        try (ProgressBar bar = new ProgressBarBuilder()
+                .setTaskName(size + " states")
+                .setInitialMax(iterations)
+                .setStyle(ProgressBarStyle.ASCII)
+                .hideEta()
+                .setUpdateIntervalMillis(200)
+                .build()) {
+            BaumWelch.Fit done = fit.apply((updates, logLikelihood) -> bar.stepTo(updates)
+                    .setExtraMessage(String.format(Locale.ROOT, "log-likelihood %.3f", logLikelihood)));
             bar.maxHint(done.iterations()).stepTo(done.iterations());
             return done;
         }

@@ -1,5 +1,7 @@
 package dev.trellis.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
 import dev.trellis.files.Images;
@@ -22,7 +24,6 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Synthetic traffic for the dashboard: machines, payments with late labels, alarms, frames, and now and then a bad record. */
 final class Fleet implements AutoCloseable {
@@ -43,7 +44,8 @@ final class Fleet implements AutoCloseable {
     /** Publishes the models. */
     Fleet(Cluster cluster, Terminal terminal) throws IOException {
         this.cluster = cluster;
-        Map<String, Model> models = Stream.of("machines", "payments", "pump-faults", "floor").collect(Collectors.toMap(name -> name, name -> DemoCommand.model(name + ".yaml")));
+        Map<String, Model> models = Stream.of("machines", "payments", "pump-faults", "floor")
+                .collect(Collectors.toMap(name -> name, name -> DemoCommand.model(name + ".yaml")));
         try (ModelStore store = ModelStore.create(cluster)) {
             models.values().forEach(store::put);
         }
@@ -58,13 +60,20 @@ final class Fleet implements AutoCloseable {
         for (long step = 0; wanted.getAsBoolean(); step++) {
             pace.await();
             int machine = (int) (step % MACHINES);
-            sender("machines").send(String.format(Locale.ROOT, "pump-%03d", machine), machines.next(machine).withLabel(null));
+            sender("machines")
+                    .send(
+                            String.format(Locale.ROOT, "pump-%03d", machine),
+                            machines.next(machine).withLabel(null));
             if (step % STEPS_A_PAYMENT == 0) {
                 pay(step / STEPS_A_PAYMENT);
             }
             if (step % (3 * STEPS_A_SECOND) == 0) {
                 sender("pump-faults").send("pump-007", alarms.get(random.nextInt(alarms.size())));
-                sender("floor").send("hall", event(Map.of("width", floor.width(), "height", floor.height(), "pixels", noisyFloor())));
+                sender("floor")
+                        .send(
+                                "hall",
+                                event(Map.of(
+                                        "width", floor.width(), "height", floor.height(), "pixels", noisyFloor())));
             }
             if (step % (20 * STEPS_A_SECOND) == 0) {
                 sender("machines").send("pump-013", event(Map.of("temperature", "sensor offline")));
@@ -77,12 +86,19 @@ final class Fleet implements AutoCloseable {
         sender("payments").send("till", new Event(Event.NO_TIME, "p" + number, null, payment.values()));
         long earlier = number - PAYMENTS_A_LABEL;
         if (earlier >= 0) {
-            sender("payments").label("till", "p" + earlier, requireNonNull(payments.get((int) (earlier % payments.size())).label()));
+            sender("payments")
+                    .label(
+                            "till",
+                            "p" + earlier,
+                            requireNonNull(payments.get((int) (earlier % payments.size()))
+                                    .label()));
         }
     }
 
     private String noisyFloor() {
-        return IntStream.range(0, floor.pixels().length).mapToObj(i -> (floor.pixels()[i] > 0) != (random.nextDouble() < NOISE) ? "1" : "0").collect(Collectors.joining());
+        return IntStream.range(0, floor.pixels().length)
+                .mapToObj(i -> (floor.pixels()[i] > 0) != (random.nextDouble() < NOISE) ? "1" : "0")
+                .collect(Collectors.joining());
     }
 
     private static Event event(Map<String, Object> values) {

@@ -14,7 +14,9 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code trellis independent}. */
-@Command(description = "Says whether a network's graph makes two sets of variables independent, and shows an open path if not.",
+@Command(
+        description =
+                "Says whether a network's graph makes two sets of variables independent, and shows an open path if not.",
         footer = "%nExample:%n  trellis independent examples/pump-faults.yaml bearing filter --given heat")
 final class IndependentCommand implements Action {
     @Parameters(index = "0", paramLabel = "NETWORK", description = "A network's file: JSON, YAML, BIF or UAI.")
@@ -33,11 +35,13 @@ final class IndependentCommand implements Action {
     public int run(Terminal terminal) {
         NetworkDefinition network = terminal.readModel(modelFile).as(NetworkDefinition.class, NetworkDefinition.KIND);
         FactorGraph graph = network.graph();
-        List<Integer> path = Separation.openPath(graph, set(network, first), set(network, second), given.isBlank() ? Set.of() : set(network, given));
+        List<Integer> path = Separation.openPath(
+                graph, set(network, first), set(network, second), given.isBlank() ? Set.of() : set(network, given));
         terminal.text().println(path.isEmpty() ? "independent" : "dependent");
         StringBuilder line = new StringBuilder();
         for (int i = 0; i < path.size(); i++) {
-            line.append(i == 0 ? "" : link(graph, path.get(i - 1), path.get(i))).append(graph.variables().get(path.get(i)).name());
+            line.append(i == 0 ? "" : link(graph, path.get(i - 1), path.get(i)))
+                    .append(graph.variables().get(path.get(i)).name());
         }
         if (!path.isEmpty()) {
             terminal.text().println(line);
@@ -46,10 +50,14 @@ final class IndependentCommand implements Action {
     }
 
     private static Set<Integer> set(NetworkDefinition network, String names) {
-        return Arrays.stream(names.split(",", -1)).map(name -> network.variable(name.strip())).collect(Collectors.toCollection(TreeSet::new));
+        return Arrays.stream(names.split(",", -1))
+                .map(name -> network.variable(name.strip()))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 
     private static String link(FactorGraph graph, int from, int to) {
-        return !graph.directed() ? " -- " : graph.edges().stream().anyMatch(edge -> edge[0] == from && edge[1] == to) ? " -> " : " <- ";
+        return !graph.directed()
+                ? " -- "
+                : graph.edges().stream().anyMatch(edge -> edge[0] == from && edge[1] == to) ? " -> " : " <- ";
     }
 }

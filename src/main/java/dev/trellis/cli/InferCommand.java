@@ -13,13 +13,18 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code trellis infer}. */
-@Command(description = "Takes each row as evidence for a network, without a broker, and prints what it implies as a JSON line.",
+@Command(
+        description =
+                "Takes each row as evidence for a network, without a broker, and prints what it implies as a JSON line.",
         footer = "%nExample:%n  trellis infer examples/pump-faults.yaml examples/pump-alarms.csv")
 final class InferCommand implements Action {
     @Parameters(index = "0", paramLabel = "NETWORK", description = "A network's file: JSON, YAML, BIF or UAI.")
     Path modelFile;
 
-    @Parameters(index = "1", paramLabel = "EVENTS", description = "CSV or JSON Lines, with a column for each observed variable; - is standard input.")
+    @Parameters(
+            index = "1",
+            paramLabel = "EVENTS",
+            description = "CSV or JSON Lines, with a column for each observed variable; - is standard input.")
     Path events;
 
     @Mixin
@@ -31,10 +36,14 @@ final class InferCommand implements Action {
     @Override
     public int run(Terminal terminal) {
         Model model = query.applyTo(terminal.readModel(modelFile));
-        Definition definition = model.definition() instanceof IsingDefinition frames ? frames : model.as(NetworkDefinition.class, NetworkDefinition.KIND);
+        Definition definition = model.definition() instanceof IsingDefinition frames
+                ? frames
+                : model.as(NetworkDefinition.class, NetworkDefinition.KIND);
         return file.read(terminal, events, EventFile.Needs.of(definition), opened -> {
             if (!opened.unusedColumns().isEmpty()) {
-                terminal.err().println(opened.name() + ": these columns are no variable's, and are passed over: " + Text.list(opened.unusedColumns()));
+                terminal.err()
+                        .println(opened.name() + ": these columns are no variable's, and are passed over: "
+                                + Text.list(opened.unusedColumns()));
             }
             FileInference.run(model, opened, terminal.out());
         });

@@ -20,6 +20,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import org.apache.commons.io.input.BOMInputStream;
 
 /** The flags of every command that talks to Kafka. */
 final class KafkaOptions {
@@ -103,7 +104,7 @@ final class KafkaOptions {
             Properties file = new Properties();
             terminal.reading(commandConfig, (in, unused) -> {
                         file.load(new InputStreamReader(
-                                org.apache.commons.io.input.BOMInputStream.builder()
+                                BOMInputStream.builder()
                                         .setInputStream(in)
                                         .get(),
                                 UTF_8));

@@ -101,10 +101,8 @@ public final class Main {
             return failed(terminal, e.getMessage());
         } catch (UncheckedIOException e) {
             // Whoever read the output has all they want, as with `| head`.
-            return String.valueOf(e.getCause().getMessage()).contains("Broken pipe")
-                    ? FAILED
-                    : failed(
-                            terminal, "cannot write the output: " + e.getCause().getMessage());
+            String cause = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+            return cause.contains("Broken pipe") ? FAILED : failed(terminal, "cannot write the output: " + cause);
         } catch (OutOfMemoryError e) {
             return failed(terminal, "out of memory; give Java more, as with JAVA_OPTS=-Xmx8g");
         } catch (InterruptedException e) {

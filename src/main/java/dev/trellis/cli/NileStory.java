@@ -2,9 +2,6 @@ package dev.trellis.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.Event;
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileOptions;
-import dev.trellis.files.Refusals;
 import dev.trellis.model.Model;
 import dev.trellis.streams.Cluster;
 import dev.trellis.streams.Sender;
@@ -48,7 +45,7 @@ final class NileStory {
         }
         service.awaitReady();
         List<String> path = path();
-        
+
         out.println("The Nile's flow at Aswan, " + year(0) + " to " + year(years.size() - 1) + ": " + years.size()
                 + " events through Kafka, one a year.\n");
         out.println("flow   " + bars());

@@ -1,16 +1,12 @@
 package dev.trellis.cli;
 
+import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
+import dev.trellis.event.Limits;
 import dev.trellis.event.Reason;
 import dev.trellis.event.UserError;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-import dev.trellis.model.Definition;
-
-import dev.trellis.event.BadEvent;
-import dev.trellis.event.Limits;
 import dev.trellis.files.EventFile;
+import dev.trellis.model.Definition;
 import dev.trellis.streams.Cluster;
 import dev.trellis.streams.ModelStore;
 import dev.trellis.streams.Sender;
@@ -18,8 +14,10 @@ import dev.trellis.wire.Channel;
 import dev.trellis.wire.Format;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -50,8 +48,12 @@ final class SendCommand implements Action {
     @Option(names = "--labels", description = "The rows are late labels: key, id and label.")
     boolean labels;
 
-    @Option(names = "--key", paramLabel = "KEY", description = "The key of rows that have none. Default: the file's name.")
-    @Nullable String sharedKey;
+    @Option(
+            names = "--key",
+            paramLabel = "KEY",
+            description = "The key of rows that have none. Default: the file's name.")
+    @Nullable
+    String sharedKey;
 
     @Option(names = "--batch", paramLabel = "N", description = "Put up to N of a key's rows in one record.")
     int batch = 1;
@@ -73,14 +75,19 @@ final class SendCommand implements Action {
             try (ModelStore store = ModelStore.open(cluster)) {
                 Definition definition = store.get(model).definition();
                 batch = Math.min(batch, definition.mostRows());
-                return file.read(terminal, events, labels ? new EventFile.Needs(List.of(), true, false) : EventFile.Needs.of(definition),
+                return file.read(
+                        terminal,
+                        events,
+                        labels ? new EventFile.Needs(List.of(), true, false) : EventFile.Needs.of(definition),
                         opened -> send(opened, cluster, terminal));
             }
         });
     }
 
     private void send(EventFile opened, Cluster cluster, Terminal terminal) {
-        String fileKey = sharedKey != null ? sharedKey : Terminal.isStandard(events) ? "stdin" : String.valueOf(events.getFileName());
+        String fileKey = sharedKey != null
+                ? sharedKey
+                : Terminal.isStandard(events) ? "stdin" : String.valueOf(events.getFileName());
         Set<String> keys = new LinkedHashSet<>();
         LongAdder sent = new LongAdder();
         try (Sender sender = new Sender(cluster, model, format, batch)) {
@@ -99,14 +106,17 @@ final class SendCommand implements Action {
             keys.forEach(sender::end);
             sender.flush();
         }
-        terminal.err().println("Sent " + sent + (labels ? " labels to " : " events to ") + cluster.topics().of(labels ? Channel.LABELS : Channel.OBSERVATIONS));
+        terminal.err()
+                .println("Sent " + sent + (labels ? " labels to " : " events to ")
+                        + cluster.topics().of(labels ? Channel.LABELS : Channel.OBSERVATIONS));
     }
 
     private void send(Sender sender, String key, Event event, boolean keyedByFile) {
         if (!labels) {
             sender.send(key, event);
         } else if (keyedByFile) {
-            throw new UserError("a label must have its event's key. Add a key column, or give --key: events from a file without keys have that file's name");
+            throw new UserError(
+                    "a label must have its event's key. Add a key column, or give --key: events from a file without keys have that file's name");
         } else if (event.id() != null && event.label() != null) {
             sender.label(key, event.id(), event.label());
         } else {

@@ -26,7 +26,9 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code trellis simulate}. */
-@Command(description = "Draws synthetic events from an HMM, with their true states as labels, to a file or to the service.",
+@Command(
+        description =
+                "Draws synthetic events from an HMM, with their true states as labels, to a file or to the service.",
         footer = "%nExample:%n  trellis simulate examples/machines.yaml --events 10000 --keys 20 -o events.csv")
 final class SimulateCommand implements Action {
     @Spec
@@ -35,7 +37,10 @@ final class SimulateCommand implements Action {
     @Parameters(paramLabel = "MODEL", description = "An HMM's file.")
     Path modelFile;
 
-    @Option(names = "--events", paramLabel = "N", description = "How many, over all keys; 0 never stops. Default: 1000.")
+    @Option(
+            names = "--events",
+            paramLabel = "N",
+            description = "How many, over all keys; 0 never stops. Default: 1000.")
     long events = 1000;
 
     @Option(names = "--keys", paramLabel = "N", description = "How many keys take turns. Default: 1.")
@@ -51,7 +56,8 @@ final class SimulateCommand implements Action {
     boolean unlabelled;
 
     @Option(names = "-o", paramLabel = "FILE", description = "The file to write. Default: standard output.")
-    @Nullable Path file;
+    @Nullable
+    Path file;
 
     @Mixin
     OutputFlag output;
@@ -59,10 +65,16 @@ final class SimulateCommand implements Action {
     @Option(names = "--to-topic", description = "Publish them to the observations topic, under the model's name.")
     boolean toTopic;
 
-    @Option(names = "--format", paramLabel = "avro|json", description = "With --to-topic, the encoding of the records. Default: avro.")
+    @Option(
+            names = "--format",
+            paramLabel = "avro|json",
+            description = "With --to-topic, the encoding of the records. Default: avro.")
     Format format = Format.AVRO;
 
-    @Option(names = "--batch", paramLabel = "N", description = "With --to-topic, put up to N of a key's events in one record.")
+    @Option(
+            names = "--batch",
+            paramLabel = "N",
+            description = "With --to-topic, put up to N of a key's events in one record.")
     int batch = 1;
 
     @Mixin
@@ -80,7 +92,11 @@ final class SimulateCommand implements Action {
         Hmm hmm = model.hmm();
         if (toTopic) {
             return kafka.with(terminal, cluster -> {
-                try (Sender sender = new Sender(cluster, model.name(), format, Math.min(batch, model.definition().mostRows()))) {
+                try (Sender sender = new Sender(
+                        cluster,
+                        model.name(),
+                        format,
+                        Math.min(batch, model.definition().mostRows()))) {
                     draw(hmm, sender::send, () -> {});
                     sender.flush();
                     return 0;
@@ -101,15 +117,22 @@ final class SimulateCommand implements Action {
     }
 
     private void write(Hmm hmm, OutputStream out) {
-        List<String> header = Stream.of(List.of("key"), Field.names(hmm.fields()), unlabelled ? List.<String>of() : List.of("label")).flatMap(List::stream).toList();
+        List<String> header = Stream.of(
+                        List.of("key"), Field.names(hmm.fields()), unlabelled ? List.<String>of() : List.of("label"))
+                .flatMap(List::stream)
+                .toList();
         RowWriter rows = output.to(out).apply(header);
         @Nullable Object[] cells = new Object[header.size()];
-        draw(hmm, (key, event) -> {
-            cells[0] = key;
-            cells[cells.length - 1] = event.label();
-            System.arraycopy(event.values().cells(), 0, cells, 1, hmm.fields().size());
-            rows.write(cells);
-        }, rows::flush);
+        draw(
+                hmm,
+                (key, event) -> {
+                    cells[0] = key;
+                    cells[cells.length - 1] = event.label();
+                    System.arraycopy(
+                            event.values().cells(), 0, cells, 1, hmm.fields().size());
+                    rows.write(cells);
+                },
+                rows::flush);
         rows.flush();
     }
 

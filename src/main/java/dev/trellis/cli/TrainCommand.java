@@ -24,24 +24,46 @@ import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
 /** {@code trellis train}. */
-@Command(description = "Fits an HMM to a file or a topic, from a start model or from nothing. Rows with a label pin their state.",
-        customSynopsis = {"trellis train [MODEL] EVENTS -o=MODEL [OPTIONS]", "       trellis train [MODEL] --from-topic[=TOPIC] -o=MODEL [OPTIONS]"},
+@Command(
+        description =
+                "Fits an HMM to a file or a topic, from a start model or from nothing. Rows with a label pin their state.",
+        customSynopsis = {
+            "trellis train [MODEL] EVENTS -o=MODEL [OPTIONS]",
+            "       trellis train [MODEL] --from-topic[=TOPIC] -o=MODEL [OPTIONS]"
+        },
         footer = "%nExample:%n  trellis train examples/nile.csv --states 1..3 -o nile.yaml")
 final class TrainCommand implements Action {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "FILE", arity = "0..2", description = "The start model, if any, and then the events: CSV or JSON Lines; - is standard input.")
+    @Parameters(
+            paramLabel = "FILE",
+            arity = "0..2",
+            description = "The start model, if any, and then the events: CSV or JSON Lines; - is standard input.")
     List<Path> files = new ArrayList<>();
 
-    @Option(names = "-o", paramLabel = "MODEL", required = true, description = "Where to write the model, as JSON or YAML by the ending.")
+    @Option(
+            names = "-o",
+            paramLabel = "MODEL",
+            required = true,
+            description = "Where to write the model, as JSON or YAML by the ending.")
     Path output;
 
-    @Option(names = "--from-topic", paramLabel = "TOPIC", arity = "0..1", fallbackValue = "observations", description = "Train on what the observations topic, or a source's, holds now.")
-    @Nullable String topic;
+    @Option(
+            names = "--from-topic",
+            paramLabel = "TOPIC",
+            arity = "0..1",
+            fallbackValue = "observations",
+            description = "Train on what the observations topic, or a source's, holds now.")
+    @Nullable
+    String topic;
 
-    @Option(names = "--for", paramLabel = "NAME", description = "The model whose events to take from the topic, and the new model's name.")
-    @Nullable String name;
+    @Option(
+            names = "--for",
+            paramLabel = "NAME",
+            description = "The model whose events to take from the topic, and the new model's name.")
+    @Nullable
+    String name;
 
     @Mixin
     Fitting fitting;
@@ -55,7 +77,8 @@ final class TrainCommand implements Action {
     @Override
     public int run(Terminal terminal) {
         int models = files.size() - (topic == null ? 1 : 0);
-        Usage.require(spec, models == 0 || models == 1, "give EVENTS or --from-topic, after the start MODEL if there is one");
+        Usage.require(
+                spec, models == 0 || models == 1, "give EVENTS or --from-topic, after the start MODEL if there is one");
         Usage.requireApart(spec, output, topic == null ? files.get(models) : null);
         Usage.require(spec, name == null || Model.isName(name), "--for takes a model's name");
         fitting.check(spec, models == 1);
@@ -65,39 +88,60 @@ final class TrainCommand implements Action {
         }
         Model start = models == 1 ? terminal.readModel(files.get(0)) : null;
         Hmm hmm = start == null ? null : start.hmm();
-        Consumer<History> fit = history -> terminal.writeModel(Model.of(name != null ? name : start != null ? start.name() : Model.nameAfter(output),
-                new HmmDefinition(fitting.fit(history, hmm, terminal.err()), start == null ? HmmSettings.DEFAULTS : ((HmmDefinition) start.definition()).settings())), output);
+        Consumer<History> fit = history -> terminal.writeModel(
+                Model.of(
+                        name != null ? name : start != null ? start.name() : Model.nameAfter(output),
+                        new HmmDefinition(
+                                fitting.fit(history, hmm, terminal.err()),
+                                start == null
+                                        ? HmmSettings.DEFAULTS
+                                        : ((HmmDefinition) start.definition()).settings())),
+                output);
         return topic == null ? fromFile(files.get(models), hmm, terminal, fit) : fromTopic(topic, start, terminal, fit);
     }
 
     private int fromFile(Path events, @Nullable Hmm start, Terminal terminal, Consumer<History> fit) {
-        return file.read(terminal, events, new EventFile.Needs(start == null ? null : start.fields(), true, false), opened -> {
-            History history = new History(opened.fields(), start == null ? null : start.states());
-            LongAdder unknown = new LongAdder();
-            opened.forEach(row -> {
-                try {
-                    unknown.add(history.add(row.key(), row.event()) ? 1 : 0);
-                } catch (BadEvent bad) {
-                    opened.refuse(row.line(), bad.getMessage());
-                }
-            });
-            if (unknown.sum() > 0) {
-                terminal.err().println(unknown + " events have a symbol that the start model lacks, which counts as missing");
-            }
-            fit.accept(history);
-        });
+        return file.read(
+                terminal, events, new EventFile.Needs(start == null ? null : start.fields(), true, false), opened -> {
+                    History history = new History(opened.fields(), start == null ? null : start.states());
+                    LongAdder unknown = new LongAdder();
+                    opened.forEach(row -> {
+                        try {
+                            unknown.add(history.add(row.key(), row.event()) ? 1 : 0);
+                        } catch (BadEvent bad) {
+                            opened.refuse(row.line(), bad.getMessage());
+                        }
+                    });
+                    if (unknown.sum() > 0) {
+                        terminal.err()
+                                .println(unknown
+                                        + " events have a symbol that the start model lacks, which counts as missing");
+                    }
+                    fit.accept(history);
+                });
     }
 
     private int fromTopic(String word, @Nullable Model start, Terminal terminal, Consumer<History> fit) {
         LongAdder refused = new LongAdder();
         return kafka.with(terminal, cluster -> {
-            TopicHistory source = new TopicHistory(cluster, cluster.topics().resolve(word), kafka.configure(terminal).sources(),
-                    name != null || start == null ? name : start.name(), (origin, why) -> {
+            TopicHistory source = new TopicHistory(
+                    cluster,
+                    cluster.topics().resolve(word),
+                    kafka.configure(terminal).sources(),
+                    name != null || start == null ? name : start.name(),
+                    (origin, why) -> {
                         refused.increment();
-                        terminal.err().println(origin.topic() + ", partition " + origin.partition() + ", offset " + origin.offset() + ": " + why);
+                        terminal.err()
+                                .println(origin.topic() + ", partition " + origin.partition() + ", offset "
+                                        + origin.offset() + ": " + why);
                     });
-            History history = start != null ? new History(start.hmm().fields(), start.hmm().states())
-                    : new History(source.guessFields().stream().filter(field -> !file.missing.contains(field.name())).toList(), null);
+            History history = start != null
+                    ? new History(start.hmm().fields(), start.hmm().states())
+                    : new History(
+                            source.guessFields().stream()
+                                    .filter(field -> !file.missing.contains(field.name()))
+                                    .toList(),
+                            null);
             source.readInto(history);
             fit.accept(history);
             return refused.sum() == 0 ? 0 : 1;

@@ -1,9 +1,8 @@
 package dev.trellis.cli;
 
+import dev.trellis.event.Text;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-
-import dev.trellis.event.Text;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
@@ -20,8 +19,15 @@ final class Usage {
     /** Refuses an output that would overwrite the data it is made from. */
     static void requireApart(CommandSpec command, @Nullable Path output, @Nullable Path... inputs) {
         for (Path input : inputs) {
-            require(command, output == null || input == null || Terminal.isStandard(output)
-                    || !output.toAbsolutePath().normalize().equals(input.toAbsolutePath().normalize()), "-o would overwrite " + input);
+            require(
+                    command,
+                    output == null
+                            || input == null
+                            || Terminal.isStandard(output)
+                            || !output.toAbsolutePath()
+                                    .normalize()
+                                    .equals(input.toAbsolutePath().normalize()),
+                    "-o would overwrite " + input);
         }
     }
 

@@ -61,14 +61,18 @@ public final class CachedStates implements States {
     }
 
     private static final class Cached<T> {
+        private final Key name;
         private final byte[] key;
         private final T value;
         private Codec<T> codec;
         private int footprint;
         private int size;
+        private boolean dirty;
 
-        Cached(byte[] key, T value, Codec<T> codec) {
-            this.key = key;
+        Cached(Key key, int size, T value, Codec<T> codec) {
+            name = key;
+            this.key = bytesOf(key);
+            this.size = size;
             this.value = value;
             this.codec = codec;
         }
@@ -132,26 +136,57 @@ public final class CachedStates implements States {
     private void focus(Key key) {
         if (!key.equals(lastKey)) {
             Cached<?> cached = cache.get(key);
-            byte[] bytes = cached == null && writeThrough ? backing.get(bytesOf(key)) : null;
+            byte[] bytes = cached == null && writeThrough && key.space().measured() ? backing.get(bytesOf(key)) : null;
             remember(key, cached, cached != null ? cached.size : bytes == null ? 0 : bytes.length);
         }
     }
 
     @Override
     public <T> void put(Key key, T value, Codec<T> codec) {
+        if (!key.space().measured()) {
+            // A journal's page: it is never read back while the partition is here, and its size is of no interest.
+            codec.write(value, packer.clear());
+            backing.put(bytesOf(key), Stored.seal(packer));
+            evict();
+            return;
+        }
+        Cached<T> entry = keep(key, value, codec);
+        if (writeThrough || entry.footprint == 0) {
+            write(entry);
+        }
+        remember(key, entry.footprint > 0 ? entry : null, entry.size);
+        evict();
+    }
+
+    /** It evicts nothing, and so writes nothing. */
+    @Override
+    public <T> boolean defer(Key key, T value, Codec<T> codec) {
+        focus(key);
+        boolean clean = last == null || !last.dirty;
+        Cached<T> entry = keep(key, value, codec);
+        remember(key, entry, entry.size);
+        return clean;
+    }
+
+    @Override
+    public void flush(Key key) {
+        Cached<?> entry = cache.get(key);
+        if (entry != null && entry.dirty) {
+            write(entry);
+            remember(key, entry, entry.size);
+        }
+    }
+
+    private <T> Cached<T> keep(Key key, T value, Codec<T> codec) {
         focus(key);
         int heap = codec.footprint(value);
         Cached<T> entry = entryFor(key, value, codec, heap > 0);
-        if (writeThrough || heap == 0) {
-            write(entry);
-            backing.grew(key.model(), entry.size - lastSize);
-        }
-        remember(key, heap > 0 ? entry : null, entry.size);
+        entry.dirty = true;
         if (heap > 0) {
             footprint += ENTRY_BYTES + heap - entry.footprint;
             entry.footprint = ENTRY_BYTES + heap;
-            evict();
         }
+        return entry;
     }
 
     @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The entry holds this very value, so it is of its type.
@@ -161,7 +196,7 @@ public final class CachedStates implements States {
             same.codec = codec;
             return same;
         }
-        Cached<T> entry = new Cached<>(bytesOf(key), value, codec);
+        Cached<T> entry = new Cached<>(key, lastSize, value, codec);
         if (keep) {
             forget(cache.put(key, entry));
         }
@@ -175,8 +210,16 @@ public final class CachedStates implements States {
     private <T> void write(Cached<T> entry) {
         entry.codec.write(entry.value, packer.clear());
         byte[] bytes = Stored.seal(packer);
-        entry.size = bytes.length;
         backing.put(entry.key, bytes);
+        grew(entry.name, bytes.length - entry.size);
+        entry.size = bytes.length;
+        entry.dirty = false;
+    }
+
+    private void grew(Key key, int bytes) {
+        if (key.space().measured()) {
+            backing.grew(key.model(), bytes);
+        }
     }
 
     private void evict() {
@@ -185,7 +228,8 @@ public final class CachedStates implements States {
             Cached<?> entry = oldest.next();
             oldest.remove();
             forget(entry);
-            if (!writeThrough) {
+            remember(null, null, 0);
+            if (entry.dirty) {
                 write(entry);
             }
         }
@@ -196,7 +240,7 @@ public final class CachedStates implements States {
         focus(key);
         forget(cache.remove(key));
         backing.put(bytesOf(key), null);
-        backing.grew(key.model(), -lastSize);
+        grew(key, -lastSize);
         remember(key, null, 0);
     }
 

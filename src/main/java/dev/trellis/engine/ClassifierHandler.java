@@ -42,7 +42,12 @@ final class ClassifierHandler implements Handler {
 
     @Override
     public void observe(Arrival arrival, Observation observation) {
-        EachEvent.of(arrival, observation, deployed, ports.results(), (event, origin) -> classify(arrival, event, observation.batch()));
+        EachEvent.of(
+                arrival,
+                observation,
+                deployed,
+                ports.results(),
+                (event, origin) -> classify(arrival, event, observation.batch()));
     }
 
     private void classify(Arrival arrival, Event event, boolean inBatch) {
@@ -57,15 +62,28 @@ final class ClassifierHandler implements Handler {
         }
         Prediction prediction = classifier.predict(example);
         long time = event.timeOr(arrival.origin().timestamp());
-        ports.results().publish(new Result.Classification(deployed.subject(arrival.key()), event.id(), time, prediction.predicted(),
-                prediction.probabilities(), label, prediction.ignored(), prediction.explanation()));
+        ports.results()
+                .publish(new Result.Classification(
+                        deployed.subject(arrival.key()),
+                        event.id(),
+                        time,
+                        prediction.predicted(),
+                        prediction.probabilities(),
+                        label,
+                        prediction.ignored(),
+                        prediction.explanation()));
         monitor.applied(prediction.ignored().size());
         // One event dated far ahead would otherwise fade everything else to nothing.
         long learnedAt = Math.min(event.timeOr(arrival.stamp()), arrival.stamp());
         if (kept != null) {
-            late.keep(arrival, kept, new KeptEvent.Scored(example, learnedAt, prediction.predicted(), prediction.probabilities()), label);
+            late.keep(
+                    arrival,
+                    kept,
+                    new KeptEvent.Scored(example, learnedAt, prediction.predicted(), prediction.probabilities()),
+                    label);
         } else if (label != null) {
-            monitor.judged(prediction.predicted(), label, prediction.probabilities().of(label));
+            monitor.judged(
+                    prediction.predicted(), label, prediction.probabilities().of(label));
             classifier.learn(example, label, learnedAt);
         }
     }

@@ -22,7 +22,8 @@ final class ClassifierPool implements Board.Pool {
     private final Design design;
     private final List<Slice> base;
     private final Map<Integer, Knowledge> local = new HashMap<>();
-    private final Map<Board.Place, Slice> remoteMoments = new TreeMap<>(Comparator.comparingInt(Board.Place::partition).thenComparingLong(Board.Place::shard));
+    private final Map<Board.Place, Slice> remoteMoments =
+            new TreeMap<>(Comparator.comparingInt(Board.Place::partition).thenComparingLong(Board.Place::shard));
     private @Nullable Classifier total;
     private boolean momentsStale;
 
@@ -49,8 +50,12 @@ final class ClassifierPool implements Board.Pool {
         if (momentsStale) {
             momentsStale = false;
             classifier.knowledge().clearMoments();
-            Stream.of(base.stream().filter(Slice::hasMoments), local.values().stream().flatMap(own -> own.slices(true)), remoteMoments.values().stream())
-                    .flatMap(slices -> slices).forEach(slice -> classifier.knowledge().add(slice, 1));
+            Stream.of(
+                            base.stream().filter(Slice::hasMoments),
+                            local.values().stream().flatMap(own -> own.slices(true)),
+                            remoteMoments.values().stream())
+                    .flatMap(slices -> slices)
+                    .forEach(slice -> classifier.knowledge().add(slice, 1));
         }
         return classifier;
     }
@@ -60,7 +65,8 @@ final class ClassifierPool implements Board.Pool {
         total = classifier;
         remoteMoments.clear();
         momentsStale = false;
-        Stream.concat(base.stream(), local.values().stream().flatMap(own -> own.slices(false))).forEach(slice -> classifier.knowledge().add(slice, 1));
+        Stream.concat(base.stream(), local.values().stream().flatMap(own -> own.slices(false)))
+                .forEach(slice -> classifier.knowledge().add(slice, 1));
         board.forEach((place, shard) -> replace(place, null, shard));
         return classifier;
     }

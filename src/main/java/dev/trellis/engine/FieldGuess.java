@@ -24,8 +24,15 @@ import org.jspecify.annotations.Nullable;
  */
 public record FieldGuess(int column, String name, @Nullable Field field, String why, DoubleUnaryOperator encode) {
     /** The types that a user may choose, by the kind of field that each reads. */
-    public static final Map<String, Field.Kind> TYPES = new TreeMap<>(
-            Map.of("categorical", Field.Kind.SYMBOL, "gaussian", Field.Kind.NUMBER, "poisson", Field.Kind.COUNT, "bernoulli", Field.Kind.FLAG));
+    public static final Map<String, Field.Kind> TYPES = new TreeMap<>(Map.of(
+            "categorical",
+            Field.Kind.SYMBOL,
+            "gaussian",
+            Field.Kind.NUMBER,
+            "poisson",
+            Field.Kind.COUNT,
+            "bernoulli",
+            Field.Kind.FLAG));
 
     private static final int SAMPLED = 100_000;
     private static final int FEW_CODES = 32;
@@ -45,24 +52,37 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
     }
 
     public String type() {
-        return TYPES.entrySet().stream().filter(type -> field != null && type.getValue() == field.kind()).map(Map.Entry::getKey).findFirst().orElse("left out");
+        return TYPES.entrySet().stream()
+                .filter(type -> field != null && type.getValue() == field.kind())
+                .map(Map.Entry::getKey)
+                .findFirst()
+                .orElse("left out");
     }
 
     /** The sequences with the blueprint's fields, in its order. */
     public static List<Block> project(List<Block> sequences, List<FieldGuess> guesses, Blueprint blueprint) {
-        List<FieldGuess> kept = blueprint.fields().stream().map(field -> guesses.stream().filter(guess -> field.equals(guess.field)).findFirst().orElseThrow()).toList();
+        List<FieldGuess> kept = blueprint.fields().stream()
+                .map(field -> guesses.stream()
+                        .filter(guess -> field.equals(guess.field))
+                        .findFirst()
+                        .orElseThrow())
+                .toList();
         double[] row = new double[kept.size()];
-        return sequences.stream().map(sequence -> {
-            Block projected = new Block(row.length);
-            for (int index = 0; index < sequence.length(); index++) {
-                for (int i = 0; i < row.length; i++) {
-                    double value = sequence.value(index, kept.get(i).column);
-                    row[i] = Double.isNaN(value) ? value : kept.get(i).encode.applyAsDouble(value);
-                }
-                projected.add(row, sequence.label(index));
-            }
-            return projected;
-        }).toList();
+        return sequences.stream()
+                .map(sequence -> {
+                    Block projected = new Block(row.length);
+                    for (int index = 0; index < sequence.length(); index++) {
+                        for (int i = 0; i < row.length; i++) {
+                            double value = sequence.value(index, kept.get(i).column);
+                            row[i] = Double.isNaN(value)
+                                    ? value
+                                    : kept.get(i).encode.applyAsDouble(value);
+                        }
+                        projected.add(row, sequence.label(index));
+                    }
+                    return projected;
+                })
+                .toList();
     }
 
     private record Looker(History history, List<Block> sequences, int column) {
@@ -75,7 +95,8 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
         }
 
         private FieldGuess as(Field.@Nullable Kind kind, String why) {
-            return new FieldGuess(column, name(), kind == null ? null : new Field(name(), kind, Symbols.NONE), why, value -> value);
+            return new FieldGuess(
+                    column, name(), kind == null ? null : new Field(name(), kind, Symbols.NONE), why, value -> value);
         }
 
         FieldGuess guess(Field.@Nullable Kind wanted) {
@@ -88,7 +109,8 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
             boolean counts = values().allMatch(value -> value >= 0 && value == Math.rint(value));
             boolean flags = counts && values().allMatch(value -> value <= 1);
             if ((wanted == Field.Kind.COUNT && !counts) || (wanted == Field.Kind.FLAG && !flags)) {
-                throw new UserError("the column " + Text.quote(name()) + " has values that are not " + (wanted == Field.Kind.COUNT ? "counts" : "0 or 1"));
+                throw new UserError("the column " + Text.quote(name()) + " has values that are not "
+                        + (wanted == Field.Kind.COUNT ? "counts" : "0 or 1"));
             }
             if (wanted != null) {
                 return wanted == Field.Kind.SYMBOL ? codes("as asked") : as(wanted, "as asked");
@@ -102,20 +124,29 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
         private FieldGuess text(Field.@Nullable Kind wanted) {
             List<String> symbols = history.symbols(column);
             if (wanted != null && wanted != Field.Kind.SYMBOL) {
-                throw new UserError("the column " + Text.quote(name()) + " holds text, such as " + Text.quote(symbols.get(0)) + ", so it can only be categorical");
+                throw new UserError("the column " + Text.quote(name()) + " holds text, such as "
+                        + Text.quote(symbols.get(0)) + ", so it can only be categorical");
             }
-            if (symbols.size() > Limits.SYMBOLS || symbols.stream().anyMatch(symbol -> symbol.length() > Limits.NAME_LENGTH)) {
+            if (symbols.size() > Limits.SYMBOLS
+                    || symbols.stream().anyMatch(symbol -> symbol.length() > Limits.NAME_LENGTH)) {
                 return as(null, "its values are too many or too long to be symbols");
             }
             if (wanted == null && symbols.size() > FEW_CODES && symbols.size() > 0.9 * values().count()) {
                 return as(null, "hardly a value repeats, as with ids or dates");
             }
-            return new FieldGuess(column, name(), new Field(name(), Field.Kind.SYMBOL, new Symbols(symbols)), symbols.size() + " symbols", value -> value);
+            return new FieldGuess(
+                    column,
+                    name(),
+                    new Field(name(), Field.Kind.SYMBOL, new Symbols(symbols)),
+                    symbols.size() + " symbols",
+                    value -> value);
         }
 
         private boolean isCounter() {
             double[] first = values().limit(SAMPLED).toArray();
-            long rises = IntStream.range(1, first.length).filter(i -> first[i] > first[i - 1]).count();
+            long rises = IntStream.range(1, first.length)
+                    .filter(i -> first[i] > first[i - 1])
+                    .count();
             return first.length > FEW_CODES && rises >= first.length - Math.min(sequences.size(), first.length / 20);
         }
 
@@ -123,21 +154,40 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
             double[] first = values().limit(SAMPLED).toArray();
             double greatest = values().max().orElseThrow();
             // Counts have a thin tail. Codes do not: the greatest is as usual as any.
-            long atGreatest = Arrays.stream(first).filter(value -> value == greatest).count();
-            if (values().distinct().limit(FEW_CODES + 1).count() <= FEW_CODES && atGreatest >= Math.max(10, 0.03 * first.length)) {
+            long atGreatest =
+                    Arrays.stream(first).filter(value -> value == greatest).count();
+            if (values().distinct().limit(FEW_CODES + 1).count() <= FEW_CODES
+                    && atGreatest >= Math.max(10, 0.03 * first.length)) {
                 return codes("a few whole numbers, which look like codes");
             }
-            double[] steps = IntStream.range(1, first.length).filter(i -> first[i] + first[i - 1] > 0)
-                    .mapToDouble(i -> Math.pow(first[i] - first[i - 1], 2) / (first[i] + first[i - 1])).sorted().toArray();
+            double[] steps = IntStream.range(1, first.length)
+                    .filter(i -> first[i] + first[i - 1] > 0)
+                    .mapToDouble(i -> Math.pow(first[i] - first[i - 1], 2) / (first[i] + first[i - 1]))
+                    .sorted()
+                    .toArray();
             double dispersion = steps.length == 0 ? 0 : steps[steps.length / 2];
-            return dispersion >= LEAST_DISPERSED && dispersion <= MOST_DISPERSED ? as(Field.Kind.COUNT, "whole numbers that vary as counts do")
+            return dispersion >= LEAST_DISPERSED && dispersion <= MOST_DISPERSED
+                    ? as(Field.Kind.COUNT, "whole numbers that vary as counts do")
                     : as(Field.Kind.NUMBER, "whole numbers that do not vary as counts do");
         }
 
         private FieldGuess codes(String why) {
-            double[] codes = values().map(value -> value + 0).distinct().limit(Limits.SYMBOLS).sorted().toArray();
-            return new FieldGuess(column, name(), new Field(name(), Field.Kind.SYMBOL, new Symbols(Arrays.stream(codes).mapToObj(Text::of).toList())), why,
-                    value -> Arrays.binarySearch(codes, value + 0) < 0 ? Double.NaN : Arrays.binarySearch(codes, value + 0));
+            double[] codes = values().map(value -> value + 0)
+                    .distinct()
+                    .limit(Limits.SYMBOLS)
+                    .sorted()
+                    .toArray();
+            return new FieldGuess(
+                    column,
+                    name(),
+                    new Field(
+                            name(),
+                            Field.Kind.SYMBOL,
+                            new Symbols(Arrays.stream(codes).mapToObj(Text::of).toList())),
+                    why,
+                    value -> Arrays.binarySearch(codes, value + 0) < 0
+                            ? Double.NaN
+                            : Arrays.binarySearch(codes, value + 0));
         }
     }
 }

@@ -1,36 +1,15 @@
 package dev.trellis.engine;
 
-import dev.trellis.model.IsingDefinition;
-import dev.trellis.model.NetworkDefinition;
-
-import dev.trellis.model.ClassifierDefinition;
-
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Label;
 import dev.trellis.event.Observation;
 import dev.trellis.event.Reason;
-import dev.trellis.model.Definition;
-import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.Model;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of one kind of model, for one model in one partition. One thread at a time calls it. */
 public interface Handler {
-    /** The handler for a model's kind. */
-    static Handler of(Deployed deployed, Ports ports) {
-        Definition definition = deployed.model().definition();
-        if (definition instanceof ClassifierDefinition classifier) {
-            return new ClassifierHandler(deployed, classifier, ports);
-        }
-        if (definition instanceof NetworkDefinition network) {
-            return new NetworkHandler(deployed, network, ports.results());
-        }
-        if (definition instanceof IsingDefinition ising) {
-            return new IsingHandler(deployed, ising, ports.results());
-        }
-        return new HmmHandler(deployed, (HmmDefinition) definition, ports);
-    }
 
     /**
      * The text whose partition must handle a record, or null if any may.

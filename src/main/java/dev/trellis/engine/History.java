@@ -67,7 +67,8 @@ public final class History {
         // An event without a time follows the one before it.
         while (event.timed() && sequence.times.size() < sequence.events.length()) {
             boolean own = sequence.times.size() == sequence.events.length() - 1;
-            sequence.times.add(own ? event.time() : sequence.times.isEmpty() ? Event.NO_TIME : sequence.times.topLong());
+            sequence.times.add(
+                    own ? event.time() : sequence.times.isEmpty() ? Event.NO_TIME : sequence.times.topLong());
         }
         return !row.ignored().isEmpty();
     }
@@ -85,7 +86,10 @@ public final class History {
         }
         int state = states.indexOf(label);
         if (state < 0) {
-            throw new BadEvent(Reason.BAD_VALUE, "the label " + Text.quote(label) + " is none of the model's states (" + Text.list(states.names()) + ")");
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "the label " + Text.quote(label) + " is none of the model's states (" + Text.list(states.names())
+                            + ")");
         }
         return state;
     }
@@ -123,7 +127,8 @@ public final class History {
             return sequence.events;
         }
         int[] order = IntStream.range(0, sequence.events.length()).toArray();
-        IntArrays.mergeSort(order, 0, times.size(), (one, other) -> Long.compare(times.getLong(one), times.getLong(other)));
+        IntArrays.mergeSort(
+                order, 0, times.size(), (one, other) -> Long.compare(times.getLong(one), times.getLong(other)));
         Block sorted = new Block(sequence.events.width());
         Arrays.stream(order).forEach(index -> sorted.add(sequence.events.row(index), sequence.events.label(index)));
         return sorted;

@@ -1,7 +1,5 @@
 package dev.trellis.engine;
 
-import dev.trellis.hmm.Hmm;
-
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
@@ -12,6 +10,8 @@ import dev.trellis.event.Result;
 import dev.trellis.event.Subject;
 import dev.trellis.feature.Field;
 import dev.trellis.feature.Row;
+import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Workspace;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
@@ -36,7 +36,10 @@ final class HmmHandler implements Handler {
     private final long idle;
     private final long maxFuture;
 
-    HmmHandler(Deployed deployed, HmmDefinition definition, Ports ports) {
+    private final @Nullable StepJournal journal;
+
+    HmmHandler(Deployed deployed, HmmDefinition definition, Ports ports, @Nullable StepJournal journal) {
+        this.journal = journal;
         HmmSettings settings = definition.settings();
         this.deployed = deployed;
         this.ports = ports;
@@ -45,8 +48,15 @@ final class HmmHandler implements Handler {
         idle = settings.idleTimeout() == null ? 0 : settings.idleTimeout().toMillis();
         maxFuture = settings.maxFuture().toMillis();
         this.settings = settings;
-        learning = settings.learn() == null ? null : new OnlineLearning(deployed, definition.hmm(), settings.learn(), ports);
-        stepper = new Stepper(deployed.name(), settings, ports.results(), learning == null ? Stepper.Lessons.NONE : learning, new Workspace(definition.hmm()));
+        learning = settings.learn() == null
+                ? null
+                : new OnlineLearning(deployed, definition.hmm(), settings.learn(), ports);
+        stepper = new Stepper(
+                deployed.name(),
+                settings,
+                ports.results(),
+                learning == null ? Stepper.Lessons.NONE : learning,
+                new Workspace(definition.hmm()));
         tracks = new Tracks(deployed.name(), ports.states());
         tracks.prefer(stepper.workspace());
     }
@@ -67,9 +77,7 @@ final class HmmHandler implements Handler {
         turn.catchUp(arrival.stamp());
         turn.batch = observation.batch();
         int accepted = EachEvent.of(
-                arrival,
-                observation, deployed, ports.results(),
-                (event, origin) -> turn.admit(event, origin, arrival));
+                arrival, observation, deployed, ports.results(), (event, origin) -> turn.admit(event, origin, arrival));
         if (accepted > 0) {
             turn.track.stamp = Math.max(turn.track.stamp, arrival.stamp());
             turn.track.clock = Math.max(turn.track.clock, arrival.clock());
@@ -107,7 +115,9 @@ final class HmmHandler implements Handler {
 
     @Override
     public Model learned() {
-        return learning == null ? deployed.model() : Model.of(deployed.name(), new HmmDefinition(learning.hmm(), settings));
+        return learning == null
+                ? deployed.model()
+                : Model.of(deployed.name(), new HmmDefinition(learning.hmm(), settings));
     }
 
     private void takeUpLearning() {
@@ -126,6 +136,12 @@ final class HmmHandler implements Handler {
         private final Track track;
         private boolean batch;
 
+        /** The decoder that the turn began with, if the journal could note one more event of it. */
+        private final @Nullable Decoder resumed;
+
+        private final long lengthBefore;
+        private @Nullable Row lastRow;
+
         Turn(States.Key key) {
             takeUpLearning();
             this.key = key;
@@ -133,6 +149,10 @@ final class HmmHandler implements Handler {
             Track found = ports.states().get(key, tracks);
             stored = found != null;
             track = found == null ? new Track() : found;
+            resumed = journal != null && grace == 0 && track.held.isEmpty() && track.version.equals(subject.version())
+                    ? track.decoder
+                    : null;
+            lengthBefore = resumed == null ? 0 : resumed.length();
         }
 
         /** Does what deadlines would have done by this timestamp, had the service kept up. */
@@ -183,6 +203,7 @@ final class HmmHandler implements Handler {
 
         private void apply(Event event, Row row, Origin origin) {
             stepper.apply(subject, track, event, row, origin);
+            lastRow = row;
             if (!batch) {
                 stepper.believe(subject, track);
             }
@@ -216,11 +237,15 @@ final class HmmHandler implements Handler {
             stepper.believe(subject, track);
             stepper.decide(subject, track);
             long due = due();
-            if (due < track.deadline || (track.isEmpty() && due != track.deadline)) {
+            boolean moved = due < track.deadline || (track.isEmpty() && due != track.deadline);
+            if (moved) {
                 ports.deadlines().move(key, track.deadline, due);
                 track.deadline = due;
             }
-            if (!track.isEmpty()) {
+            boolean oneStep = resumed != null && resumed.equals(track.decoder) && resumed.length() == lengthBefore + 1;
+            if (journal != null && lastRow != null && oneStep && !moved) {
+                journal.note(deployed.model(), key, track, tracks, lastRow.numbers());
+            } else if (!track.isEmpty()) {
                 tracks.register(track);
                 ports.states().put(key, track, tracks);
             } else if (stored) {

@@ -35,10 +35,24 @@ final class IsingHandler implements Handler {
         EachEvent.of(arrival, observation, deployed, results, (event, origin) -> {
             Bitmap noisy = frame(reader.read(event.values()));
             Bitmap restored = definition.restore(noisy);
-            Result.Frame frame = new Result.Frame(noisy.width(), noisy.height(), digits(restored), digits(noisy),
-                    definition.ising().energy(noisy, noisy), definition.ising().energy(restored, noisy));
-            results.publish(new Result.Inference(deployed.subject(arrival.key()), event.id(), event.timeOr(origin.timestamp()), Map.of(), null,
-                    definition.exact(), true, null, List.of(), frame));
+            Result.Frame frame = new Result.Frame(
+                    noisy.width(),
+                    noisy.height(),
+                    digits(restored),
+                    digits(noisy),
+                    definition.ising().energy(noisy, noisy),
+                    definition.ising().energy(restored, noisy));
+            results.publish(new Result.Inference(
+                    deployed.subject(arrival.key()),
+                    event.id(),
+                    event.timeOr(origin.timestamp()),
+                    Map.of(),
+                    null,
+                    definition.exact(),
+                    true,
+                    null,
+                    List.of(),
+                    frame));
         });
     }
 
@@ -50,11 +64,16 @@ final class IsingHandler implements Handler {
             throw new BadEvent(Reason.BAD_VALUE, "a frame needs pixels, and a width and a height of at least 1");
         }
         if (width * height > Limits.FRAME_PIXELS) {
-            throw new BadEvent(Reason.TOO_LARGE, "the frame has " + Text.of(width * height) + " pixels; the limit is " + Limits.FRAME_PIXELS);
+            throw new BadEvent(
+                    Reason.TOO_LARGE,
+                    "the frame has " + Text.of(width * height) + " pixels; the limit is " + Limits.FRAME_PIXELS);
         }
         byte[] pixels = pixels(text);
         if (pixels.length != width * height) {
-            throw new BadEvent(Reason.BAD_VALUE, "a frame of " + Text.of(width) + " by " + Text.of(height) + " needs " + Text.of(width * height) + " pixels, but has " + pixels.length);
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "a frame of " + Text.of(width) + " by " + Text.of(height) + " needs " + Text.of(width * height)
+                            + " pixels, but has " + pixels.length);
         }
         return new Bitmap((int) width, (int) height, pixels);
     }
@@ -68,7 +87,9 @@ final class IsingHandler implements Handler {
             if (c == '0' || c == '1') {
                 pixels[count++] = (byte) (c == '0' || (i > 0 && text.charAt(i - 1) == '-') ? -1 : 1);
             } else if ("[], \t\r\n\"".indexOf(c) < 0 && !text.startsWith("-1", i)) {
-                throw new BadEvent(Reason.BAD_VALUE, "pixels are 0 and 1, but there is " + Text.quote(String.valueOf(c)) + " among them");
+                throw new BadEvent(
+                        Reason.BAD_VALUE,
+                        "pixels are 0 and 1, but there is " + Text.quote(String.valueOf(c)) + " among them");
             }
         }
         return Arrays.copyOf(pixels, count);

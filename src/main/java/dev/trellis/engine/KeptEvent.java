@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param inputs a hash of the features that the event was read for
  * @param early the record of a label that still waits
  */
-record KeptEvent(long stamp, long deadline, int inputs, @Nullable Scored event, @Nullable String label, @Nullable Origin early) {
+record KeptEvent(
+        long stamp,
+        long deadline,
+        int inputs,
+        @Nullable Scored event,
+        @Nullable String label,
+        @Nullable Origin early) {
     /** An event as it was scored, and the prediction that was served. */
     record Scored(Example example, long time, @Nullable String predicted, Distribution probabilities) {}
 
@@ -33,7 +39,10 @@ record KeptEvent(long stamp, long deadline, int inputs, @Nullable Scored event, 
             if (kept.event != null) {
                 Distribution served = kept.event.probabilities;
                 kept.event.example.write(out);
-                out.putLong(kept.event.time).putOptionalText(kept.event.predicted).putTexts(served.names()).putDoubles(served.values(), served.values().length);
+                out.putLong(kept.event.time)
+                        .putOptionalText(kept.event.predicted)
+                        .putTexts(served.names())
+                        .putDoubles(served.values(), served.values().length);
             }
             out.putOptionalText(kept.label).putFlag(kept.early != null);
             if (kept.early != null) {
@@ -43,9 +52,15 @@ record KeptEvent(long stamp, long deadline, int inputs, @Nullable Scored event, 
 
         @Override
         public KeptEvent read(ByteBuffer in) {
-            return new KeptEvent(in.getLong(), in.getLong(), in.getInt(),
-                    Packer.flag(in) ? new Scored(Example.read(in), in.getLong(), Packer.optionalText(in), distribution(in)) : null,
-                    Packer.optionalText(in), Packer.flag(in) ? Origin.read(in) : null);
+            return new KeptEvent(
+                    in.getLong(),
+                    in.getLong(),
+                    in.getInt(),
+                    Packer.flag(in)
+                            ? new Scored(Example.read(in), in.getLong(), Packer.optionalText(in), distribution(in))
+                            : null,
+                    Packer.optionalText(in),
+                    Packer.flag(in) ? Origin.read(in) : null);
         }
     };
 
@@ -64,7 +79,8 @@ record KeptEvent(long stamp, long deadline, int inputs, @Nullable Scored event, 
     void rejectEarly(States.Key key, Reason reason, String message, Results results) {
         if (early != null) {
             String kafkaKey = key.name().substring(0, key.name().lastIndexOf(LateLabels.SEPARATOR));
-            results.publish(new Result.Rejection(kafkaKey.isEmpty() ? null : kafkaKey, key.model(), reason, message, early));
+            results.publish(
+                    new Result.Rejection(kafkaKey.isEmpty() ? null : kafkaKey, key.model(), reason, message, early));
         }
     }
 }

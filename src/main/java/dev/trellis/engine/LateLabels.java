@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Label;
@@ -8,7 +10,6 @@ import dev.trellis.event.Reason;
 import dev.trellis.event.Text;
 import dev.trellis.model.ClassifierDefinition;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** Brings events together with labels that are sent apart from them, whichever comes first. */
 final class LateLabels {
@@ -32,7 +33,10 @@ final class LateLabels {
         model = deployed.name();
         window = definition.labelWindow() == null ? 0 : definition.labelWindow().toMillis();
         unlabelled = definition.unlabelled();
-        inputs = definition.design().inputs().stream().map(input -> input.type().word() + input.fields()).toList().hashCode();
+        inputs = definition.design().inputs().stream()
+                .map(input -> input.type().word() + input.fields())
+                .toList()
+                .hashCode();
         monitor = ports.results().monitor(model);
     }
 
@@ -41,7 +45,12 @@ final class LateLabels {
     }
 
     private States.Key key(Arrival arrival, String id) {
-        return new States.Key(States.Space.KEPT_EVENT, model, requireNonNullElse(arrival.key(), "") + SEPARATOR + id.replace("\\", "\\\\").replace("\0", "\\0"));
+        return new States.Key(
+                States.Space.KEPT_EVENT,
+                model,
+                requireNonNullElse(arrival.key(), "")
+                        + SEPARATOR
+                        + id.replace("\\", "\\\\").replace("\0", "\\0"));
     }
 
     /** What is kept for an id, after doing what its deadline would have done, had the service kept up. */
@@ -85,13 +94,18 @@ final class LateLabels {
         KeptEvent kept = find(key, arrival);
         if (kept == null) {
             byte[] bytes = arrival.origin().bytes();
-            Origin origin = bytes != null && bytes.length <= KEPT_ORIGINAL ? arrival.origin() : arrival.origin().withoutBytes();
-            KeptEvent early = new KeptEvent(arrival.stamp(), arrival.clock() + window, inputs, null, label.label(), origin);
+            Origin origin = bytes != null && bytes.length <= KEPT_ORIGINAL
+                    ? arrival.origin()
+                    : arrival.origin().withoutBytes();
+            KeptEvent early =
+                    new KeptEvent(arrival.stamp(), arrival.clock() + window, inputs, null, label.label(), origin);
             ports.deadlines().move(key, Deadlines.NEVER, early.deadline());
             ports.states().put(key, early, KeptEvent.CODEC);
         } else if (kept.label() == null) {
             if (kept.inputs() != inputs) {
-                throw new BadEvent(Reason.UNMATCHED_LABEL, "the event " + Text.quote(label.id()) + " was scored when the model had other features");
+                throw new BadEvent(
+                        Reason.UNMATCHED_LABEL,
+                        "the event " + Text.quote(label.id()) + " was scored when the model had other features");
             }
             settle(key, kept, label.label());
         } else if (!kept.label().equals(label.label())) {
@@ -124,7 +138,11 @@ final class LateLabels {
     }
 
     private void close(States.Key key, KeptEvent kept) {
-        kept.rejectEarly(key, Reason.UNMATCHED_LABEL, "no event with this key and id came within the labelWindow of the label", ports.results());
+        kept.rejectEarly(
+                key,
+                Reason.UNMATCHED_LABEL,
+                "no event with this key and id came within the labelWindow of the label",
+                ports.results());
         if (unlabelled != null) {
             learn(kept, unlabelled);
         }

@@ -1,10 +1,9 @@
 package dev.trellis.engine;
 
-import java.util.function.BiConsumer;
-
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
 import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Ledger {
     /** A page is stored again with each lesson added to it, so it is kept short. */
-    private static final int PAGE_BYTES = 2048;
+    private static final int PAGE_BYTES = 1500;
 
     private final String model;
     private final String lineage;
@@ -35,8 +34,12 @@ final class Ledger {
 
     /** Hands over the stored shards, in order of number. */
     void restoreShards(BiConsumer<Long, ByteBuffer> action) {
-        ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE).stream().map(name -> name.substring(prefix.length()))
-                .filter(number -> number.matches("\\d{1,18}")).map(Long::valueOf).sorted().forEach(shard -> {
+        ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE).stream()
+                .map(name -> name.substring(prefix.length()))
+                .filter(number -> number.matches("\\d{1,18}"))
+                .map(Long::valueOf)
+                .sorted()
+                .forEach(shard -> {
                     ByteBuffer bytes = ports.states().get(shardKey(shard), States.BYTES);
                     if (bytes != null) {
                         action.accept(shard, bytes);

@@ -48,7 +48,10 @@ final class NetworkHandler implements Handler {
     private void infer(@Nullable String key, Event event, Origin origin) {
         Row row = reader.read(event.values());
         int[] evidence = new int[row.numbers().length];
-        Arrays.setAll(evidence, variable -> Double.isNaN(row.numbers()[variable]) ? FactorGraph.UNOBSERVED : (int) row.numbers()[variable]);
+        Arrays.setAll(
+                evidence,
+                variable ->
+                        Double.isNaN(row.numbers()[variable]) ? FactorGraph.UNOBSERVED : (int) row.numbers()[variable]);
         Answer answer = solver.answer(evidence, query, network.mostProbable());
         if (answer == null) {
             throw new BadEvent(Reason.IMPOSSIBLE, "the network gives this evidence probability zero");
@@ -59,8 +62,17 @@ final class NetworkHandler implements Handler {
             marginals.put(variable.name(), new Distribution(variable.states(), answer.marginals()[i]));
         }
         monitor.applied(row.ignored().size());
-        results.publish(new Result.Inference(deployed.subject(key), event.id(), event.timeOr(origin.timestamp()), marginals, answer.logEvidence(),
-                network.method().exact(), answer.converged(), answer.assignment() == null ? null : named(answer.assignment()), row.ignored(), null));
+        results.publish(new Result.Inference(
+                deployed.subject(key),
+                event.id(),
+                event.timeOr(origin.timestamp()),
+                marginals,
+                answer.logEvidence(),
+                network.method().exact(),
+                answer.converged(),
+                answer.assignment() == null ? null : named(answer.assignment()),
+                row.ignored(),
+                null));
     }
 
     private Map<String, String> named(int[] assignment) {

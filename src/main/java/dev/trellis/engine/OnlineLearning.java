@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Packer;
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.Row;
@@ -16,8 +19,6 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.hipparchus.exception.MathRuntimeException;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
-import static java.util.Objects.requireNonNull;
 
 /**
  * Online EM for one partition. Each key's events are smoothed a block at a time, and their statistics join the
@@ -93,7 +94,8 @@ final class OnlineLearning implements Stepper.Lessons {
     @Override
     public void after(Track track, Row row, @Nullable String label) {
         Block block = requireNonNull(track.block);
-        block.add(row.numbers(), label == null ? Block.UNLABELLED : base.states().indexOf(label));
+        block.add(
+                row.numbers(), label == null ? Block.UNLABELLED : base.states().indexOf(label));
         boolean glitch = requireNonNull(track.decoder).surprise() > GLITCH;
         if (glitch || block.length() == BLOCK_EVENTS) {
             learn(glitch ? block.part(0, block.length() - 1) : block);
@@ -131,7 +133,9 @@ final class OnlineLearning implements Stepper.Lessons {
 
     /** Takes in the pending events, and fits the model to everyone's statistics. */
     private void refit() {
-        long all = own.events + pendingEvents + others.stream().mapToLong(Tally::events).sum();
+        long all = own.events
+                + pendingEvents
+                + others.stream().mapToLong(Tally::events).sum();
         if (pendingEvents > 0) {
             own.statistics.scale(schedule.kept(own.asOf, all));
             own.statistics.merge(pending.finish(), 1);
@@ -140,7 +144,8 @@ final class OnlineLearning implements Stepper.Lessons {
         }
         Compound total = Expectations.empty(base);
         total.merge(prior, 1);
-        Stream.concat(Stream.of(own), others.stream()).forEach(tally -> total.merge(tally.statistics, schedule.kept(tally.asOf, all)));
+        Stream.concat(Stream.of(own), others.stream())
+                .forEach(tally -> total.merge(tally.statistics, schedule.kept(tally.asOf, all)));
         current = all == 0 ? base : fit(total);
         pending = new Expectations(current);
     }

@@ -30,12 +30,16 @@ final class SharedClassifier {
         monitor = ports.results().monitor(deployed.name());
         own = new Knowledge(design);
         ledger = new Ledger(deployed, ports);
-        ledger.restoreShards((shard, in) -> Optional.ofNullable(own.read(shard, in)).ifPresent(slice -> own.add(slice, 1)));
+        ledger.restoreShards(
+                (shard, in) -> Optional.ofNullable(own.read(shard, in)).ifPresent(slice -> own.add(slice, 1)));
         own.forgetChanges();
         ledger.restoreLessons(in -> own.learn(Example.read(in), Packer.text(in), in.getLong()));
-        List<Slice> base = deployed.base().as(ClassifierDefinition.class, ClassifierDefinition.KIND).slices();
+        List<Slice> base = deployed.base()
+                .as(ClassifierDefinition.class, ClassifierDefinition.KIND)
+                .slices();
         synchronized (board) {
-            pool = board.pool(deployed.model().version(), ClassifierPool.class, () -> new ClassifierPool(board, design, base));
+            pool = board.pool(
+                    deployed.model().version(), ClassifierPool.class, () -> new ClassifierPool(board, design, base));
             pool.join(partition, own);
         }
     }
@@ -63,7 +67,7 @@ final class SharedClassifier {
                 own.learn(admitted, label, time);
             }
         }
-        if ( !admitted.equals(example)) {
+        if (!admitted.equals(example)) {
             monitor.overflowed(symbols(example) - symbols(admitted));
         }
         ledger.record(out -> {

@@ -13,12 +13,18 @@ public interface States {
         STATE_NAMES('n'),
         KEPT_EVENT('k'),
         TALLY('t'),
-        JOURNAL('j');
+        JOURNAL('j'),
+        STEPS('p');
 
         public final byte code;
 
         Space(char code) {
             this.code = (byte) code;
+        }
+
+        /** Whether its bytes count as a model's state. Measuring a journal would cost a read for every page. */
+        public boolean measured() {
+            return this != STEPS && this != JOURNAL;
         }
     }
 
@@ -59,6 +65,17 @@ public interface States {
     <T> @Nullable T get(Key key, Codec<T> codec);
 
     <T> void put(Key key, T value, Codec<T> codec);
+
+    /**
+     * Keeps a value for {@link #get}, but need not store it before {@link #flush}. The caller must store some other way
+     * to make it again.
+     *
+     * @return whether what was stored had been up to date until now
+     */
+    <T> boolean defer(Key key, T value, Codec<T> codec);
+
+    /** Stores a deferred value, if it has not been stored since. */
+    void flush(Key key);
 
     void delete(Key key);
 

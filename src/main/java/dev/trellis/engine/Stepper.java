@@ -45,7 +45,6 @@ final class Stepper {
 
         default void after(Track track, Row row, @Nullable String label) {}
 
-        
         default void ending(Track track) {}
     }
 

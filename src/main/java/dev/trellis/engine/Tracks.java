@@ -1,8 +1,5 @@
 package dev.trellis.engine;
 
-import java.util.Collections;
-import java.util.Set;
-
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
 import dev.trellis.event.UserError;
@@ -11,10 +8,12 @@ import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Workspace;
 import java.nio.ByteBuffer;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,7 @@ final class Tracks implements States.Codec<Track> {
     private final String model;
     private final States states;
     private final Map<Long, Workspace> byLayout = new HashMap<>();
-    private final Map<List<String>, Long> layouts = new IdentityHashMap<>();
+    private final IdentityHashMap<List<String>, Long> layouts = new IdentityHashMap<>();
 
     private final Set<List<String>> registered = Collections.newSetFromMap(new IdentityHashMap<>());
 

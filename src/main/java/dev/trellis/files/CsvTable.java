@@ -1,11 +1,10 @@
 package dev.trellis.files;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.CsvRecordHandler;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.trellis.event.Columns;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Values;
@@ -65,8 +64,13 @@ final class CsvTable implements Table {
     private static CsvReader.CsvReaderBuilder reader(char separator, String sample) {
         // The library allows a space before a quote only in its slower mode.
         boolean spaced = separator != '\t' && sample.contains(separator + " \"");
-        return CsvReader.builder().fieldSeparator(separator).extraFieldStrategy(FieldMismatchStrategy.IGNORE).missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .allowUnclosedQuote(false).allowExtraCharsAfterClosingQuote(!spaced).trimWhitespacesAroundQuotes(spaced).maxBufferSize(2 * Limits.RECORD_BYTES);
+        return CsvReader.builder()
+                .fieldSeparator(separator)
+                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+                .allowUnclosedQuote(false)
+                .trimWhitespacesAroundQuotes(spaced)
+                .maxBufferSize(2 * Limits.RECORD_BYTES);
     }
 
     static CsvRecordHandler handler() {
@@ -78,9 +82,13 @@ final class CsvTable implements Table {
     private static Layout layout(String sample, char separator, Predicate<String> wanted) {
         List<CsvRecord> rows = new ArrayList<>();
         try {
-            reader(separator, sample).ofCsvRecord(sample).stream().filter(row -> filled(row.getFields()) > 0).limit(SAMPLED_ROWS).forEach(rows::add);
+            reader(separator, sample).ofCsvRecord(sample).stream()
+                    .filter(row -> filled(row.getFields()) > 0)
+                    .limit(SAMPLED_ROWS)
+                    .forEach(rows::add);
         } catch (CsvParseException e) {
-            // The sample may end inside a quote, and the wrong separator may make nonsense of one. The rows so far will do.
+            // The sample may end inside a quote, and the wrong separator may make nonsense of one. The rows so far will
+            // do.
         }
         int usual = rows.stream()
                 .collect(Collectors.groupingBy(CsvRecord::getFieldCount, TreeMap::new, Collectors.counting()))

@@ -31,6 +31,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
+import org.apache.commons.io.IOUtils;
 
 /** A CSV or JSON Lines file of events, read once from start to end. */
 public final class EventFile {
@@ -91,7 +92,12 @@ public final class EventFile {
     /** The headers that are neither a field's nor key, time, id or label. */
     public List<String> unusedColumns() {
         Columns header = table.header();
-        return header == null ? List.of() : header.names().stream().filter(new Headers(options, fields).wanted().negate()).filter(column -> !column.isBlank()).toList();
+        return header == null
+                ? List.of()
+                : header.names().stream()
+                        .filter(new Headers(options, fields).wanted().negate())
+                        .filter(column -> !column.isBlank())
+                        .toList();
     }
 
     public void refuse(long rowLine, String cause) {
@@ -107,7 +113,7 @@ public final class EventFile {
         BufferedReader text = new BufferedReader(new InputStreamReader(bytes, charset.newDecoder()));
         CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
         text.mark(SAMPLE_CHARACTERS + 1);
-        start.limit(org.apache.commons.io.IOUtils.read(text, start.array()));
+        start.limit(IOUtils.read(text, start.array()));
         text.reset();
         String opening = start.toString().stripLeading();
         if (opening.indexOf('\0') >= 0) {
@@ -254,7 +260,7 @@ public final class EventFile {
                     ? "the text is not " + options.encoding() + "; name its encoding, as in --encoding windows-1252"
                     : cause instanceof CsvParseException
                             ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS
-                                    + " fields, or a quote is never closed"
+                                    + " fields, or a quote is never closed, or text follows a closing quote"
                             : String.valueOf(cause.getMessage());
             throw new UserError((line == 0 ? name : name + ", after line " + line) + ": " + why, e);
         }

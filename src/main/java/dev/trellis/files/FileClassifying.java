@@ -60,7 +60,10 @@ public final class FileClassifying implements AutoCloseable {
     /** Without its id, so that it is not kept for a label that cannot come. */
     private Result.@Nullable Classification observe(EventFile file, EventRow row) {
         Event event = row.event();
-        run.observe(row.key(), event.id() == null ? event : new Event(event.time(), null, event.label(), event.values()), row.line());
+        run.observe(
+                row.key(),
+                event.id() == null ? event : new Event(event.time(), null, event.label(), event.values()),
+                row.line());
         if (last instanceof Result.Rejection rejection) {
             file.refuse(row.line(), rejection.message());
             return null;
@@ -80,11 +83,18 @@ public final class FileClassifying implements AutoCloseable {
             }
         });
         List<String> all = List.copyOf(classes);
-        List<int[]> places = classLists.stream().map(names -> names.stream().mapToInt(all::indexOf).toArray()).toList();
-        RowWriter out = output.apply(Stream.of(Stream.of("key", "index", "class"), all.stream().map(name -> "p:" + name),
-                Stream.of("explanation").filter(column -> explain)).flatMap(names -> names).toList());
+        List<int[]> places = classLists.stream()
+                .map(names -> names.stream().mapToInt(all::indexOf).toArray())
+                .toList();
+        RowWriter out = output.apply(Stream.of(
+                        Stream.of("key", "index", "class"),
+                        all.stream().map(name -> "p:" + name),
+                        Stream.of("explanation").filter(column -> explain))
+                .flatMap(names -> names)
+                .toList());
         for (; !spool.isEmpty(); spool.removeFirst()) {
-            out.write(cells(spool.buffer(spool.first()).duplicate().position(Spool.offset(spool.first())), all, places));
+            out.write(
+                    cells(spool.buffer(spool.first()).duplicate().position(Spool.offset(spool.first())), all, places));
         }
         out.flush();
         return quality.report();
@@ -92,13 +102,18 @@ public final class FileClassifying implements AutoCloseable {
 
     private void keep(String key, Result.Classification result) {
         Distribution probabilities = result.probabilities();
-        if (probabilities.names().size() != classLists.get(classLists.size() - 1).size()) {
+        if (probabilities.names().size()
+                != classLists.get(classLists.size() - 1).size()) {
             classLists.add(probabilities.names());
         }
         if (result.label() != null) {
             quality.add(result.predicted(), result.label(), probabilities.of(result.label()));
         }
-        packer.clear().putText(key).putLong(indexes.addTo(key, 1)).putOptionalText(describe(result.explanation())).putInt(classLists.size() - 1)
+        packer.clear()
+                .putText(key)
+                .putLong(indexes.addTo(key, 1))
+                .putOptionalText(describe(result.explanation()))
+                .putInt(classLists.size() - 1)
                 .putInt(result.predicted() == null ? -1 : probabilities.names().indexOf(result.predicted()))
                 .putDoubles(probabilities.values(), probabilities.values().length);
         long slot = spool.add(packer.size());
@@ -106,7 +121,11 @@ public final class FileClassifying implements AutoCloseable {
     }
 
     private static @Nullable String describe(@Nullable Distribution weights) {
-        return weights == null ? null : weights.names().stream().map(field -> String.format(Locale.ROOT, "%s %+.3g", field, weights.of(field))).collect(Collectors.joining("; "));
+        return weights == null
+                ? null
+                : weights.names().stream()
+                        .map(field -> String.format(Locale.ROOT, "%s %+.3g", field, weights.of(field)))
+                        .collect(Collectors.joining("; "));
     }
 
     private @Nullable Object[] cells(ByteBuffer in, List<String> all, List<int[]> places) {

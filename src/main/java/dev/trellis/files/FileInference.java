@@ -9,6 +9,7 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import org.apache.commons.io.output.CloseShieldOutputStream;
 
 /** Answers a file's rows with a network, as JSON lines shaped like the service's results. */
 public final class FileInference {
@@ -16,7 +17,8 @@ public final class FileInference {
 
     public static void run(Model model, EventFile file, OutputStream stream) {
         ResultWriter writer = new ResultWriter(Format.JSON, Framing.SINGLE_OBJECT);
-        try (OutputStream out = new BufferedOutputStream(org.apache.commons.io.output.CloseShieldOutputStream.wrap(stream), 1 << 16);
+        try (OutputStream out = new BufferedOutputStream(
+                        CloseShieldOutputStream.wrap(stream), 1 << 16);
                 LocalRun run = new LocalRun(model, file.name(), result -> {
                     if (result instanceof Result.Rejection rejection) {
                         file.refuse(rejection.origin().offset(), rejection.message());

@@ -94,7 +94,10 @@ final class Headers {
         String present = "; the columns are " + Text.list(columns.names());
         for (Map.Entry<String, String> flag : options.columns().entrySet()) {
             int special = SPECIAL.indexOf(flag.getKey());
-            if (special >= 0 && !flag.getValue().isEmpty() && !options.missing().contains(flag.getKey()) && positions.special[special] < 0) {
+            if (special >= 0
+                    && !flag.getValue().isEmpty()
+                    && !options.missing().contains(flag.getKey())
+                    && positions.special[special] < 0) {
                 throw new UserError(
                         "there is no column " + Text.quote(flag.getValue()) + " for the " + flag.getKey() + present);
             }

@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.event.UserError;
 import dev.trellis.graph.Bitmap;
 import java.awt.image.BufferedImage;
@@ -14,7 +16,6 @@ import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.stream.ImageInputStream;
 import javax.imageio.stream.MemoryCacheImageInputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Reads and writes black-and-white pictures as PBM and PNG. */
 public final class Images {
@@ -40,7 +41,8 @@ public final class Images {
 
     private static Bitmap blank(long width, long height, String name) {
         if (width < 1 || height < 1 || width * height > MOST_PIXELS) {
-            throw new UserError(name + ": the image is " + width + " by " + height + "; it may have 1 to " + MOST_PIXELS + " pixels");
+            throw new UserError(name + ": the image is " + width + " by " + height + "; it may have 1 to " + MOST_PIXELS
+                    + " pixels");
         }
         return new Bitmap((int) width, (int) height, new byte[(int) (width * height)]);
     }
@@ -52,7 +54,8 @@ public final class Images {
             int column = i % picture.width();
             bits = !raw ? significant(in) : column % Byte.SIZE == 0 ? in.read() : bits;
             if (bits < 0 || (!raw && bits != '0' && bits != '1')) {
-                throw new UserError(name + ": row " + (i / picture.width() + 1) + " of " + picture.height() + (bits < 0 ? " is cut short" : " has something other than 0 and 1"));
+                throw new UserError(name + ": row " + (i / picture.width() + 1) + " of " + picture.height()
+                        + (bits < 0 ? " is cut short" : " has something other than 0 and 1"));
             }
             picture.pixels()[i] = (byte) ((bits >> (raw ? Byte.SIZE - 1 - column % Byte.SIZE : 0) & 1) * 2 - 1);
         }
@@ -93,7 +96,8 @@ public final class Images {
             Bitmap picture = blank(reader.getWidth(0), reader.getHeight(0), name);
             BufferedImage image = reader.read(0);
             for (int i = 0; i < picture.pixels().length; i++) {
-                picture.pixels()[i] = (byte) (lightness(image, i % picture.width(), i / picture.width()) < MIDDLE_GREY ? 1 : -1);
+                picture.pixels()[i] =
+                        (byte) (lightness(image, i % picture.width(), i / picture.width()) < MIDDLE_GREY ? 1 : -1);
             }
             return picture;
         } finally {
@@ -132,7 +136,8 @@ public final class Images {
         byte[] bytes = Arrays.copyOf(header, header.length + rowBytes * picture.height());
         for (int i = 0; i < picture.pixels().length; i++) {
             int column = i % picture.width();
-            bytes[header.length + i / picture.width() * rowBytes + column / Byte.SIZE] |= (byte) (picture.pixels()[i] > 0 ? 0x80 >> (column % Byte.SIZE) : 0);
+            bytes[header.length + i / picture.width() * rowBytes + column / Byte.SIZE] |=
+                    (byte) (picture.pixels()[i] > 0 ? 0x80 >> (column % Byte.SIZE) : 0);
         }
         return bytes;
     }

@@ -1,11 +1,10 @@
 package dev.trellis.files;
 
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
 import dev.trellis.event.Limits;

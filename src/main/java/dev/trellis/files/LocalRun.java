@@ -4,6 +4,7 @@ import dev.trellis.engine.Board;
 import dev.trellis.engine.CachedStates;
 import dev.trellis.engine.Deadlines;
 import dev.trellis.engine.Deployed;
+import dev.trellis.engine.Engine;
 import dev.trellis.engine.Handler;
 import dev.trellis.engine.Ports;
 import dev.trellis.engine.Results;
@@ -32,9 +33,7 @@ public final class LocalRun implements AutoCloseable {
      */
     public LocalRun(Model model, String file, Consumer<Result> results) {
         this.file = file;
-        handler = Handler.of(
-                Deployed.alone(model),
-                new Ports(states(4), Deadlines.NONE, Tallies.reading(new Board()), new Results() {
+        handler = new Engine(new Ports(states(4), Deadlines.NONE, Tallies.reading(new Board()), new Results() {
                     @Override
                     public void publish(Result result) {
                         results.accept(result);
@@ -44,7 +43,8 @@ public final class LocalRun implements AutoCloseable {
                     public boolean urgent() {
                         return false;
                     }
-                }));
+                }))
+                .handler(Deployed.alone(model));
     }
 
     /** Keyed state that takes at most one part in so many of the heap, and spills the rest. */

@@ -1,8 +1,9 @@
 package dev.trellis.graph;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** The sums and products that messages are passed with. A map gives each cell of a table its cell in a smaller one. */
 enum Algebra {
@@ -40,7 +41,8 @@ enum Algebra {
             super.project(table, map, message);
             double[] sums = new double[message.length];
             for (int cell = 0; cell < table.length; cell++) {
-                sums[map[cell]] += table[cell] == NEGATIVE_INFINITY ? 0 : Probabilities.exp(table[cell] - message[map[cell]]);
+                sums[map[cell]] +=
+                        table[cell] == NEGATIVE_INFINITY ? 0 : Probabilities.exp(table[cell] - message[map[cell]]);
             }
             Arrays.setAll(message, cell -> message[cell] + Math.log(sums[cell]));
         }

@@ -1,5 +1,7 @@
 package dev.trellis.graph;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Probabilities;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
@@ -8,7 +10,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
  * The cliques of a triangulated graph, joined into a forest. A clique comes before its parent.
@@ -29,13 +30,16 @@ record Cliques(int[][] scopes, int[] parents, int[] homes, int[] ranks, long wor
         double cells = 0;
         for (int rank = 0; rank < ranks.length; rank++) {
             int variable = Probabilities.argMax(costs, costs.length);
-            scopes[rank] = IntStream.concat(IntStream.of(variable), neighbours.get(variable).intStream()).toArray();
+            scopes[rank] = IntStream.concat(
+                            IntStream.of(variable), neighbours.get(variable).intStream())
+                    .toArray();
             ranks[variable] = rank;
             cells += graph.cells(scopes[rank]);
             if (cells > 2.0 * limit || costs[variable] == -Double.MAX_VALUE) {
                 return null;
             }
-            eliminate(variable, neighbours).forEach(changed -> costs[changed] = -cost(graph, neighbours, changed, limit));
+            eliminate(variable, neighbours)
+                    .forEach(changed -> costs[changed] = -cost(graph, neighbours, changed, limit));
             costs[variable] = NEGATIVE_INFINITY;
         }
         Cliques cliques = join(graph, scopes, ranks);
@@ -68,8 +72,14 @@ record Cliques(int[][] scopes, int[] parents, int[] homes, int[] ranks, long wor
         Arrays.stream(others).forEach(one -> neighbours.get(one).remove(variable));
         for (int one : others) {
             for (int other : others) {
-                if (one != other && neighbours.get(one).add(other) && neighbours.get(one).size() <= neighbours.get(other).size() + 1) {
-                    neighbours.get(one).intStream().filter(neighbours.get(other)::contains).forEach(changed::add);
+                if (one != other
+                        && neighbours.get(one).add(other)
+                        && neighbours.get(one).size() <= neighbours.get(other).size() + 1) {
+                    neighbours
+                            .get(one)
+                            .intStream()
+                            .filter(neighbours.get(other)::contains)
+                            .forEach(changed::add);
                 }
             }
         }
@@ -83,9 +93,15 @@ record Cliques(int[][] scopes, int[] parents, int[] homes, int[] ranks, long wor
         int[] above = new int[count];
         boolean[] absorbed = new boolean[count];
         for (int rank = 0; rank < count; rank++) {
-            int parent = Arrays.stream(eliminated[rank]).skip(1).map(variable -> ranks[variable]).min().orElse(-1);
+            int parent = Arrays.stream(eliminated[rank])
+                    .skip(1)
+                    .map(variable -> ranks[variable])
+                    .min()
+                    .orElse(-1);
             above[rank] = parent;
-            absorbed[rank] = parent >= 0 && scopes[parent].length == eliminated[parent].length && eliminated[parent].length == eliminated[rank].length - 1;
+            absorbed[rank] = parent >= 0
+                    && scopes[parent].length == eliminated[parent].length
+                    && eliminated[parent].length == eliminated[rank].length - 1;
             if (absorbed[rank]) {
                 scopes[parent] = scopes[rank];
             }
@@ -95,13 +111,26 @@ record Cliques(int[][] scopes, int[] parents, int[] homes, int[] ranks, long wor
         for (int rank = count - 1; rank >= 0; rank--) {
             places[rank] = absorbed[rank] ? places[above[rank]] : Arrays.binarySearch(kept, rank);
         }
-        double work = Arrays.stream(kept).mapToDouble(rank -> graph.cells(scopes[rank]) + (above[rank] < 0 ? 0 : graph.cells(scopes[kept[places[above[rank]]]]))).sum();
-        return new Cliques(Arrays.stream(kept).mapToObj(rank -> scopes[rank]).toArray(int[][]::new),
-                Arrays.stream(kept).map(rank -> above[rank] < 0 ? -1 : places[above[rank]]).toArray(), Arrays.stream(ranks).map(rank -> places[rank]).toArray(), ranks, (long) work);
+        double work = Arrays.stream(kept)
+                .mapToDouble(rank -> graph.cells(scopes[rank])
+                        + (above[rank] < 0 ? 0 : graph.cells(scopes[kept[places[above[rank]]]])))
+                .sum();
+        return new Cliques(
+                Arrays.stream(kept).mapToObj(rank -> scopes[rank]).toArray(int[][]::new),
+                Arrays.stream(kept)
+                        .map(rank -> above[rank] < 0 ? -1 : places[above[rank]])
+                        .toArray(),
+                Arrays.stream(ranks).map(rank -> places[rank]).toArray(),
+                ranks,
+                (long) work);
     }
 
     /** A clique that has all of a factor's variables. */
     int homeOf(int[] scope) {
-        return Arrays.stream(scope).boxed().min(Comparator.comparingInt(variable -> ranks[variable])).map(variable -> homes[variable]).orElse(0);
+        return Arrays.stream(scope)
+                .boxed()
+                .min(Comparator.comparingInt(variable -> ranks[variable]))
+                .map(variable -> homes[variable])
+                .orElse(0);
     }
 }

@@ -67,7 +67,8 @@ public record FactorGraph(List<Variable> variables, List<Factor> factors, boolea
 
     /** For each variable, the others that share a factor with it. */
     List<IntSet> neighbours() {
-        List<IntSet> neighbours = Stream.<IntSet>generate(IntRBTreeSet::new).limit(size()).toList();
+        List<IntSet> neighbours =
+                Stream.<IntSet>generate(IntRBTreeSet::new).limit(size()).toList();
         for (Factor factor : factors) {
             for (int variable : factor.scope()) {
                 Arrays.stream(factor.scope()).filter(other -> other != variable).forEach(neighbours.get(variable)::add);
@@ -79,11 +80,20 @@ public record FactorGraph(List<Variable> variables, List<Factor> factors, boolea
     /** Arrows from parents to children if it is directed, and otherwise each pair of neighbours once. */
     public List<int[]> edges() {
         if (directed) {
-            return factors.stream().map(Factor::scope)
-                    .flatMap(scope -> Arrays.stream(scope, 0, scope.length - 1).mapToObj(parent -> new int[] {parent, scope[scope.length - 1]})).toList();
+            return factors.stream()
+                    .map(Factor::scope)
+                    .flatMap(scope -> Arrays.stream(scope, 0, scope.length - 1)
+                            .mapToObj(parent -> new int[] {parent, scope[scope.length - 1]}))
+                    .toList();
         }
         List<IntSet> neighbours = neighbours();
-        return IntStream.range(0, size()).boxed()
-                .flatMap(one -> neighbours.get(one).intStream().filter(other -> other > one).mapToObj(other -> new int[] {one, other})).toList();
+        return IntStream.range(0, size())
+                .boxed()
+                .flatMap(one -> neighbours
+                        .get(one)
+                        .intStream()
+                        .filter(other -> other > one)
+                        .mapToObj(other -> new int[] {one, other}))
+                .toList();
     }
 }

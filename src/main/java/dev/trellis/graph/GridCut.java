@@ -194,7 +194,9 @@ final class GridCut {
         int chosen = -1;
         for (int side = 0; side < SIDES; side++) {
             int next = cell + steps[side];
-            int distance = trees[next] == trees[cell] && outwards(trees[cell], next, side ^ 1) > 0 ? distance(next) : Integer.MAX_VALUE;
+            int distance = trees[next] == trees[cell] && outwards(trees[cell], next, side ^ 1) > 0
+                    ? distance(next)
+                    : Integer.MAX_VALUE;
             if (distance < nearest) {
                 nearest = distance;
                 chosen = side;

@@ -12,7 +12,9 @@ public record Ising(double beta, double eta, double h) {
         long agreement = 0;
         for (int i = 0; i < x.length; i++) {
             sum += x[i];
-            neighbours += x[i] * ((i % restored.width() > 0 ? x[i - 1] : 0) + (i >= restored.width() ? x[i - restored.width()] : 0));
+            neighbours += x[i]
+                    * ((i % restored.width() > 0 ? x[i - 1] : 0)
+                            + (i >= restored.width() ? x[i - restored.width()] : 0));
             agreement += x[i] * noisy.pixels()[i];
         }
         return h * sum - beta * neighbours - eta * agreement;
@@ -31,7 +33,10 @@ public record Ising(double beta, double eta, double h) {
         for (boolean changed = true; changed; ) {
             changed = false;
             for (int i = 0, column = 0; i < x.length; i++, column = column + 1 == width ? 0 : column + 1) {
-                int around = (column > 0 ? x[i - 1] : 0) + (column + 1 < width ? x[i + 1] : 0) + (i >= width ? x[i - width] : 0) + (i + width < x.length ? x[i + width] : 0);
+                int around = (column > 0 ? x[i - 1] : 0)
+                        + (column + 1 < width ? x[i + 1] : 0)
+                        + (i >= width ? x[i - width] : 0)
+                        + (i + width < x.length ? x[i + width] : 0);
                 if (x[i] * (beta * around + eta * noisy.pixels()[i] - h) < 0) {
                     x[i] = (byte) -x[i];
                     changed = true;

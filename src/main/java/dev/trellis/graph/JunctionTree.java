@@ -1,10 +1,11 @@
 package dev.trellis.graph;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
  * Exact inference by belief propagation on a junction tree. It runs on plain probabilities, and again on logarithms for
@@ -30,18 +31,30 @@ final class JunctionTree implements Method {
      * @param up each of its cells' place in the message to its parent
      * @param down each of its parent's cells' place in that message
      */
-    private record Node(int[] scope, int parent, double[] logs, double[] values, double least, int separator, int[] up, int[] down) {}
+    private record Node(
+            int[] scope,
+            int parent,
+            double[] logs,
+            double[] values,
+            double least,
+            int separator,
+            int[] up,
+            int[] down) {}
 
     JunctionTree(FactorGraph graph, Cliques cliques) {
         this.graph = graph;
         this.cliques = cliques;
-        double[][] logs = Arrays.stream(cliques.scopes()).map(scope -> new double[(int) graph.cells(scope)]).toArray(double[][]::new);
+        double[][] logs = Arrays.stream(cliques.scopes())
+                .map(scope -> new double[(int) graph.cells(scope)])
+                .toArray(double[][]::new);
         for (Factor factor : graph.factors()) {
             int home = cliques.homeOf(factor.scope());
             Algebra.LOGS.absorb(logs[home], graph.projection(cliques.scopes()[home], factor.scope()), factor.logs());
         }
         logScale = Arrays.stream(logs).mapToDouble(JunctionTree::rescale).sum();
-        nodes = IntStream.range(0, logs.length).mapToObj(clique -> node(clique, logs[clique])).toArray(Node[]::new);
+        nodes = IntStream.range(0, logs.length)
+                .mapToObj(clique -> node(clique, logs[clique]))
+                .toArray(Node[]::new);
         logPartition = new Propagation().collect(graph.noEvidence(), Algebra.LOGS);
     }
 
@@ -55,10 +68,21 @@ final class JunctionTree implements Method {
         int[] scope = cliques.scopes()[clique];
         int parent = cliques.parents()[clique];
         int[] above = parent < 0 ? new int[0] : cliques.scopes()[parent];
-        int[] shared = Arrays.stream(scope).filter(variable -> graph.stride(above, variable) > 0).toArray();
-        return new Node(scope, parent, logs, Arrays.stream(logs).map(Math::exp).toArray(),
-                Math.exp(Arrays.stream(logs).filter(log -> log > NEGATIVE_INFINITY).min().orElse(0)), (int) graph.cells(shared),
-                graph.projection(scope, shared), graph.projection(above, shared));
+        int[] shared = Arrays.stream(scope)
+                .filter(variable -> graph.stride(above, variable) > 0)
+                .toArray();
+        return new Node(
+                scope,
+                parent,
+                logs,
+                Arrays.stream(logs).map(Math::exp).toArray(),
+                Math.exp(Arrays.stream(logs)
+                        .filter(log -> log > NEGATIVE_INFINITY)
+                        .min()
+                        .orElse(0)),
+                (int) graph.cells(shared),
+                graph.projection(scope, shared),
+                graph.projection(above, shared));
     }
 
     @Override
@@ -82,9 +106,12 @@ final class JunctionTree implements Method {
     }
 
     private final class Propagation implements Solver {
-        private final double[][] tables = Arrays.stream(nodes).map(node -> new double[node.logs.length]).toArray(double[][]::new);
-        private final double[][] messages = Arrays.stream(nodes).map(node -> new double[node.separator]).toArray(double[][]::new);
-        private final double[][] replies = Arrays.stream(nodes).map(node -> new double[node.separator]).toArray(double[][]::new);
+        private final double[][] tables =
+                Arrays.stream(nodes).map(node -> new double[node.logs.length]).toArray(double[][]::new);
+        private final double[][] messages =
+                Arrays.stream(nodes).map(node -> new double[node.separator]).toArray(double[][]::new);
+        private final double[][] replies =
+                Arrays.stream(nodes).map(node -> new double[node.separator]).toArray(double[][]::new);
         private final double[] bounds = new double[nodes.length];
         private final boolean[] needed = new boolean[nodes.length];
 
@@ -104,7 +131,11 @@ final class JunctionTree implements Method {
             for (int i = 0; i < query.length; i++) {
                 marginals[i] = marginal(query[i], algebra);
             }
-            return new Answer(marginals, Math.min(0, logWeight - logPartition), true, mostProbable ? mostProbable(evidence) : null);
+            return new Answer(
+                    marginals,
+                    Math.min(0, logWeight - logPartition),
+                    true,
+                    mostProbable ? mostProbable(evidence) : null);
         }
 
         /** Passes messages to the roots. Returns the log weight of the evidence, or NaN if plain numbers will not do. */
@@ -138,7 +169,8 @@ final class JunctionTree implements Method {
         private void reset(int[] evidence, Algebra algebra) {
             for (int clique = 0; clique < nodes.length; clique++) {
                 Node node = nodes[clique];
-                System.arraycopy(algebra == Algebra.PLAIN ? node.values : node.logs, 0, tables[clique], 0, node.logs.length);
+                System.arraycopy(
+                        algebra == Algebra.PLAIN ? node.values : node.logs, 0, tables[clique], 0, node.logs.length);
                 bounds[clique] = node.least;
             }
             for (int variable = 0; variable < evidence.length; variable++) {
@@ -161,7 +193,9 @@ final class JunctionTree implements Method {
         private void distribute(int[] query, Algebra algebra) {
             Arrays.fill(needed, false);
             for (int variable : query) {
-                for (int clique = cliques.homes()[variable]; clique >= 0 && !needed[clique]; clique = nodes[clique].parent) {
+                for (int clique = cliques.homes()[variable];
+                        clique >= 0 && !needed[clique];
+                        clique = nodes[clique].parent) {
                     needed[clique] = true;
                 }
             }

@@ -1,12 +1,13 @@
 package dev.trellis.graph;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** Belief propagation on the factor graph itself, in logarithms. It is exact on trees, and an approximation elsewhere. */
 final class LoopyPropagation implements Method {
@@ -33,10 +34,20 @@ final class LoopyPropagation implements Method {
         this.graph = graph;
         factors = graph.factors();
         Map<List<Integer>, int[]> shared = new HashMap<>();
-        maps = factors.stream().map(factor -> Arrays.stream(factor.scope()).mapToObj(variable -> shared.computeIfAbsent(
-                List.of(factor.logs().length, graph.stride(factor.scope(), variable), graph.states(variable)),
-                shape -> graph.projection(factor.scope(), new int[] {variable}))).toArray(int[][]::new)).toArray(int[][][]::new);
-        cells = 1 + factors.stream().mapToLong(factor -> (long) factor.logs().length * factor.scope().length).sum();
+        maps = factors.stream()
+                .map(factor -> Arrays.stream(factor.scope())
+                        .mapToObj(variable -> shared.computeIfAbsent(
+                                List.of(
+                                        factor.logs().length,
+                                        graph.stride(factor.scope(), variable),
+                                        graph.states(variable)),
+                                shape -> graph.projection(factor.scope(), new int[] {variable})))
+                        .toArray(int[][]::new))
+                .toArray(int[][][]::new);
+        cells = 1
+                + factors.stream()
+                        .mapToLong(factor -> (long) factor.logs().length * factor.scope().length)
+                        .sum();
         rounds = (int) Math.max(LEAST_ROUNDS, Math.min(MOST_ROUNDS, MOST_WORK / cells));
         logPartition = graph.directed() ? 0 : new Run(graph.noEvidence(), Algebra.LOGS).logWeight();
     }
@@ -65,9 +76,20 @@ final class LoopyPropagation implements Method {
                 return null;
             }
             Run best = mostProbable ? new Run(evidence, Algebra.BEST) : null;
-            return new Answer(Arrays.stream(query).mapToObj(variable -> Arrays.stream(run.belief(variable)).map(Math::exp).toArray()).toArray(double[][]::new),
-                    Math.min(0, logWeight - logPartition), run.converged && (best == null || best.converged),
-                    best == null ? null : IntStream.range(0, graph.size()).map(variable -> Probabilities.argMax(best.belief(variable), graph.states(variable))).toArray());
+            return new Answer(
+                    Arrays.stream(query)
+                            .mapToObj(variable -> Arrays.stream(run.belief(variable))
+                                    .map(Math::exp)
+                                    .toArray())
+                            .toArray(double[][]::new),
+                    Math.min(0, logWeight - logPartition),
+                    run.converged && (best == null || best.converged),
+                    best == null
+                            ? null
+                            : IntStream.range(0, graph.size())
+                                    .map(variable ->
+                                            Probabilities.argMax(best.belief(variable), graph.states(variable)))
+                                    .toArray());
         };
     }
 
@@ -85,15 +107,25 @@ final class LoopyPropagation implements Method {
 
         Run(int[] evidence, Algebra algebra) {
             this.algebra = algebra;
-            messages = factors.stream().map(factor -> Arrays.stream(factor.scope()).mapToObj(variable -> new double[graph.states(variable)]).toArray(double[][]::new))
+            messages = factors.stream()
+                    .map(factor -> Arrays.stream(factor.scope())
+                            .mapToObj(variable -> new double[graph.states(variable)])
+                            .toArray(double[][]::new))
                     .toArray(double[][][]::new);
-            Arrays.setAll(totals, variable -> IntStream.range(0, graph.states(variable))
-                    .mapToDouble(state -> evidence[variable] == FactorGraph.UNOBSERVED || evidence[variable] == state ? 0 : NEGATIVE_INFINITY).toArray());
+            Arrays.setAll(
+                    totals,
+                    variable -> IntStream.range(0, graph.states(variable))
+                            .mapToDouble(
+                                    state -> evidence[variable] == FactorGraph.UNOBSERVED || evidence[variable] == state
+                                            ? 0
+                                            : NEGATIVE_INFINITY)
+                            .toArray());
             for (int round = 0; round < rounds && !converged; round++) {
                 double change = 0;
                 for (int i = 0; i < factors.size(); i++) {
                     // Back and forth, so that news crosses a long chain in either direction in two rounds.
-                    change = Math.max(change, update(round % 2 == 0 ? i : factors.size() - 1 - i, round < 2 ? 0 : DAMPING));
+                    change = Math.max(
+                            change, update(round % 2 == 0 ? i : factors.size() - 1 - i, round < 2 ? 0 : DAMPING));
                 }
                 converged = change < SETTLED;
             }
@@ -128,8 +160,11 @@ final class LoopyPropagation implements Method {
                 Arrays.setAll(fresh, state -> algebra.divide(fresh[state], incoming[state]));
                 algebra.normalise(fresh);
                 for (int state = 0; state < total.length; state++) {
-                    double step = fresh[state] == NEGATIVE_INFINITY ? 0 : (1 - damping) * (fresh[state] - message[state]);
-                    change = Math.max(change, fresh[state] == NEGATIVE_INFINITY && total[state] > NEGATIVE_INFINITY ? 1 : Math.abs(step));
+                    double step =
+                            fresh[state] == NEGATIVE_INFINITY ? 0 : (1 - damping) * (fresh[state] - message[state]);
+                    change = Math.max(
+                            change,
+                            fresh[state] == NEGATIVE_INFINITY && total[state] > NEGATIVE_INFINITY ? 1 : Math.abs(step));
                     message[state] += step;
                     total[state] += fresh[state] == NEGATIVE_INFINITY ? NEGATIVE_INFINITY : step;
                 }
@@ -145,11 +180,16 @@ final class LoopyPropagation implements Method {
 
         /** Bethe's estimate of the log weight of the evidence; minus infinity if a variable has no state left. */
         double logWeight() {
-            double[] sums = Arrays.stream(totals).mapToDouble(total -> Probabilities.logSum(total, total.length)).toArray();
+            double[] sums = Arrays.stream(totals)
+                    .mapToDouble(total -> Probabilities.logSum(total, total.length))
+                    .toArray();
             double logWeight = Probabilities.sum(sums);
             for (int factor = 0; factor < factors.size() && logWeight > NEGATIVE_INFINITY; factor++) {
                 double[] joint = joint(factor);
-                logWeight += Probabilities.logSum(joint, joint.length) - Arrays.stream(factors.get(factor).scope()).mapToDouble(variable -> sums[variable]).sum();
+                logWeight += Probabilities.logSum(joint, joint.length)
+                        - Arrays.stream(factors.get(factor).scope())
+                                .mapToDouble(variable -> sums[variable])
+                                .sum();
             }
             return logWeight;
         }

@@ -31,6 +31,7 @@ public interface Method {
          *
          * @param evidence each variable's state, or {@link FactorGraph#UNOBSERVED}
          */
-        @Nullable Answer answer(int[] evidence, int[] query, boolean mostProbable);
+        @Nullable
+        Answer answer(int[] evidence, int[] query, boolean mostProbable);
     }
 }

@@ -6,7 +6,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-
 import org.jgrapht.Graph;
 import org.jgrapht.GraphPath;
 import org.jgrapht.Graphs;
@@ -15,6 +14,7 @@ import org.jgrapht.graph.DefaultDirectedGraph;
 import org.jgrapht.graph.DefaultEdge;
 import org.jgrapht.graph.EdgeReversedGraph;
 import org.jgrapht.traverse.BreadthFirstIterator;
+import org.jgrapht.alg.cycle.CycleDetector;
 
 /** Independence as the graph shows it: d-separation if it is directed, and plain separation if not. */
 public final class Separation {
@@ -42,11 +42,20 @@ public final class Separation {
                 }
             }
         }
-        from.stream().filter(variable -> !given.contains(variable)).forEach(variable -> Graphs.addEdgeWithVertices(moves, START, new Step(variable, false)));
-        to.stream().filter(variable -> !given.contains(variable)).flatMap(variable -> Stream.of(new Step(variable, false), new Step(variable, true)))
+        from.stream()
+                .filter(variable -> !given.contains(variable))
+                .forEach(variable -> Graphs.addEdgeWithVertices(moves, START, new Step(variable, false)));
+        to.stream()
+                .filter(variable -> !given.contains(variable))
+                .flatMap(variable -> Stream.of(new Step(variable, false), new Step(variable, true)))
                 .forEach(end -> Graphs.addEdgeWithVertices(moves, end, GOAL));
         GraphPath<Step, DefaultEdge> path = BFSShortestPath.findPathBetween(moves, START, GOAL);
-        return path == null ? List.of() : path.getVertexList().stream().map(Step::variable).filter(variable -> variable >= 0).toList();
+        return path == null
+                ? List.of()
+                : path.getVertexList().stream()
+                        .map(Step::variable)
+                        .filter(variable -> variable >= 0)
+                        .toList();
     }
 
     private static Graph<Integer, DefaultEdge> arrows(FactorGraph graph) {
@@ -67,6 +76,6 @@ public final class Separation {
 
     /** The variables of a directed graph that are their own ancestors. */
     public static Set<Integer> cycles(FactorGraph graph) {
-        return new TreeSet<>(new org.jgrapht.alg.cycle.CycleDetector<>(arrows(graph)).findCycles());
+        return new TreeSet<>(new CycleDetector<>(arrows(graph)).findCycles());
     }
 }

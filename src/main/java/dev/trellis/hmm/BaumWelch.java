@@ -1,5 +1,7 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.event.UserError;
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.Moments;
@@ -12,7 +14,6 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
  * Fits an HMM to many sequences. A label pins its event's state, so this is supervised, partly supervised and
@@ -67,7 +68,10 @@ public final class BaumWelch {
         this.sequences = sequences;
         this.threads = threads;
         events = sequences.stream().mapToLong(Block::length).sum();
-        spread = IntStream.range(0, sequences.get(0).width()).mapToObj(field -> moments(sequences, field)).mapToDouble(moments -> moments.weight(0, 0) > 0 ? moments.variance(0, 0) : 0).toArray();
+        spread = IntStream.range(0, sequences.get(0).width())
+                .mapToObj(field -> moments(sequences, field))
+                .mapToDouble(moments -> moments.weight(0, 0) > 0 ? moments.variance(0, 0) : 0)
+                .toArray();
         long share = Math.max(PORTION_EVENTS, events / MOST_PORTIONS);
         long filled = share;
         for (Block sequence : sequences) {
@@ -110,7 +114,7 @@ public final class BaumWelch {
         Hmm hmm = start;
         double before = NEGATIVE_INFINITY;
         for (int updates = 0; ; updates++) {
-            Counted counted = count(hmm);
+            Counted counted = count(hmm, updates < stop.iterations);
             listener.reached(updates, counted.logLikelihood);
             if (updates == stop.iterations || Math.abs(counted.logLikelihood - before) < stop.tolerance) {
                 return new Fit(hmm, counted.logLikelihood, updates);
@@ -122,7 +126,7 @@ public final class BaumWelch {
 
     /** One update. */
     public Hmm step(Hmm hmm, @Nullable Compound prior) {
-        return update(hmm, count(hmm).statistics, prior);
+        return update(hmm, count(hmm, true).statistics, prior);
     }
 
     private Hmm update(Hmm hmm, Compound statistics, @Nullable Compound prior) {
@@ -132,14 +136,17 @@ public final class BaumWelch {
         return Expectations.fit(hmm, statistics, spread);
     }
 
-    private Counted count(Hmm hmm) {
+    /** Without statistics, the forward pass is enough. */
+    private Counted count(Hmm hmm, boolean statistics) {
         Queue<Smoother> idle = new ConcurrentLinkedQueue<>();
         Compound total = Expectations.empty(hmm);
         double logLikelihood = 0;
         // A few at a time, because each portion's statistics may be megabytes.
         for (int from = 0, atOnce = 4 * threads.getParallelism(); from < portions.size(); from += atOnce) {
-            List<ForkJoinTask<Counted>> tasks = portions.subList(from, Math.min(portions.size(), from + atOnce)).stream()
-                    .map(portion -> threads.submit(() -> count(hmm, portion, idle))).toList();
+            List<ForkJoinTask<Counted>> tasks =
+                    portions.subList(from, Math.min(portions.size(), from + atOnce)).stream()
+                            .map(portion -> threads.submit(() -> count(hmm, portion, statistics, idle)))
+                            .toList();
             for (ForkJoinTask<Counted> task : tasks) {
                 total.merge(task.join().statistics, 1);
                 logLikelihood += task.join().logLikelihood;
@@ -148,12 +155,12 @@ public final class BaumWelch {
         return new Counted(total, logLikelihood);
     }
 
-    private Counted count(Hmm hmm, List<Block> portion, Queue<Smoother> idle) {
+    private Counted count(Hmm hmm, List<Block> portion, boolean statistics, Queue<Smoother> idle) {
         Smoother smoother = Objects.requireNonNullElseGet(idle.poll(), () -> new Smoother(hmm));
         Expectations expectations = new Expectations(hmm, smoother);
         double logLikelihood = 0;
         for (Block sequence : portion) {
-            logLikelihood += expectations.add(sequence);
+            logLikelihood += statistics ? expectations.add(sequence) : smoother.smooth(sequence, null);
             if (logLikelihood == NEGATIVE_INFINITY) {
                 throw new Impossible(sequences.indexOf(sequence), smoother.impossibleAt());
             }

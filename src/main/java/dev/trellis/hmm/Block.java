@@ -1,13 +1,12 @@
 package dev.trellis.hmm;
 
-import java.util.Arrays;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
-
 import dev.trellis.event.Packer;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Consecutive events of one sequence, kept so that they can be smoothed or learned from. */
@@ -77,7 +76,9 @@ public final class Block {
 
     /** A field's values, without the missing ones. */
     public DoubleStream values(int field) {
-        return IntStream.range(0, length).mapToDouble(index -> value(index, field)).filter(value -> !Double.isNaN(value));
+        return IntStream.range(0, length)
+                .mapToDouble(index -> value(index, field))
+                .filter(value -> !Double.isNaN(value));
     }
 
     IntStream labels() {

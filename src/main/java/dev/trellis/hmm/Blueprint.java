@@ -35,18 +35,38 @@ public record Blueprint(List<Field> fields, boolean correlated, int components) 
     Hmm blank(List<String> states) {
         int size = states.size();
         List<Feature> features = new ArrayList<>();
-        fields.stream().filter(field -> field.kind() == Field.Kind.SYMBOL)
-                .forEach(field -> features.add(new Categorical(field.name(), field.symbols(), filled(size, field.symbols().size(), 1.0 / field.symbols().size()))));
-        add(features, Field.Kind.NUMBER, names -> !correlated ? new DiagonalGaussian(names, filled(size, names.size(), 0), filled(size, names.size(), 1))
-                : new FullGaussian(names, filled(size, names.size(), 0),
-                        Collections.nCopies(size, MatrixUtils.createRealIdentityMatrix(names.size()).getData()).toArray(double[][][]::new)));
+        fields.stream()
+                .filter(field -> field.kind() == Field.Kind.SYMBOL)
+                .forEach(field -> features.add(new Categorical(
+                        field.name(),
+                        field.symbols(),
+                        filled(
+                                size,
+                                field.symbols().size(),
+                                1.0 / field.symbols().size()))));
+        add(
+                features,
+                Field.Kind.NUMBER,
+                names -> !correlated
+                        ? new DiagonalGaussian(names, filled(size, names.size(), 0), filled(size, names.size(), 1))
+                        : new FullGaussian(
+                                names,
+                                filled(size, names.size(), 0),
+                                Collections.nCopies(
+                                                size,
+                                                MatrixUtils.createRealIdentityMatrix(names.size())
+                                                        .getData())
+                                        .toArray(double[][][]::new)));
         add(features, Field.Kind.COUNT, names -> new Poisson(names, filled(size, names.size(), 1)));
         add(features, Field.Kind.FLAG, names -> new Bernoulli(names, filled(size, names.size(), 0.5)));
         return new Hmm(states, filled(1, size, 1.0 / size)[0], filled(size, size, 1.0 / size), features);
     }
 
     private void add(List<Feature> features, Field.Kind kind, Function<List<String>, Feature> feature) {
-        List<String> names = fields.stream().filter(field -> field.kind() == kind).map(Field::name).toList();
+        List<String> names = fields.stream()
+                .filter(field -> field.kind() == kind)
+                .map(Field::name)
+                .toList();
         if (!names.isEmpty()) {
             features.add(feature.apply(names));
         }
@@ -60,8 +80,21 @@ public record Blueprint(List<Field> fields, boolean correlated, int components) 
 
     /** Splits each state's Gaussian into the components, with means drawn from it. */
     Hmm mixed(Hmm hmm, RandomGenerator random) {
-        return components == 1 ? hmm : new Hmm(hmm.states(), hmm.start(), hmm.transitions(), hmm.features().stream().map(feature -> feature instanceof Gaussian whole
-                ? new Mixture(filled(hmm.size(), components, 1.0 / components), Stream.generate(() -> moved(whole, random)).limit(components).toList()) : feature).toList());
+        return components == 1
+                ? hmm
+                : new Hmm(
+                        hmm.states(),
+                        hmm.start(),
+                        hmm.transitions(),
+                        hmm.features().stream()
+                                .map(feature -> feature instanceof Gaussian whole
+                                        ? new Mixture(
+                                                filled(hmm.size(), components, 1.0 / components),
+                                                Stream.generate(() -> moved(whole, random))
+                                                        .limit(components)
+                                                        .toList())
+                                        : feature)
+                                .toList());
     }
 
     private static Gaussian moved(Gaussian whole, RandomGenerator random) {
@@ -70,6 +103,8 @@ public record Blueprint(List<Field> fields, boolean correlated, int components) 
             whole.sample(state, random, means[state], 0);
         }
         List<String> names = Field.names(whole.fields());
-        return whole instanceof FullGaussian full ? new FullGaussian(names, means, full.covariances()) : new DiagonalGaussian(names, means, ((DiagonalGaussian) whole).variances());
+        return whole instanceof FullGaussian full
+                ? new FullGaussian(names, means, full.covariances())
+                : new DiagonalGaussian(names, means, ((DiagonalGaussian) whole).variances());
     }
 }

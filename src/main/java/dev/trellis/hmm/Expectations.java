@@ -36,7 +36,8 @@ public final class Expectations {
         this.hmm = hmm;
         this.smoother = smoother;
         statistics = empty(hmm);
-        features = statistics.parts().subList(FEATURES, statistics.parts().size()).toArray(Statistics[]::new);
+        features =
+                statistics.parts().subList(FEATURES, statistics.parts().size()).toArray(Statistics[]::new);
         scratch = new Workspace(hmm).scratch;
         pairs = new double[hmm.size()][Kernels.padded(hmm.size())];
     }
@@ -44,7 +45,10 @@ public final class Expectations {
     /** Statistics of the model's shape, with nothing counted. */
     public static Compound empty(Hmm hmm) {
         int width = Kernels.padded(hmm.size());
-        return compound(new Counts(1, width), new Counts(hmm.size(), width), hmm.features().stream().map(Feature::statistics));
+        return compound(
+                new Counts(1, width),
+                new Counts(hmm.size(), width),
+                hmm.features().stream().map(Feature::statistics));
     }
 
     private static Compound compound(Counts start, Counts moves, Stream<Statistics> features) {
@@ -97,8 +101,13 @@ public final class Expectations {
         double[][] transitions = new double[hmm.size()][];
         List<double[]> moves = parts.get(MOVES).tables();
         Arrays.setAll(transitions, from -> distribution(moves.get(from), hmm.transitions()[from]));
-        return new Hmm(hmm.states(), distribution(parts.get(START).tables().get(0), hmm.start()), transitions,
-                IntStream.range(0, hmm.parts.length).mapToObj(i -> hmm.parts[i].fit(parts.get(FEATURES + i), spread, hmm.offsets[i])).toList());
+        return new Hmm(
+                hmm.states(),
+                distribution(parts.get(START).tables().get(0), hmm.start()),
+                transitions,
+                IntStream.range(0, hmm.parts.length)
+                        .mapToObj(i -> hmm.parts[i].fit(parts.get(FEATURES + i), spread, hmm.offsets[i]))
+                        .toList());
     }
 
     private static double[] distribution(double[] counts, double[] fallback) {

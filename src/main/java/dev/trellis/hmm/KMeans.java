@@ -27,12 +27,17 @@ final class KMeans {
     static int[] cluster(double[][] points, int[] labels, int clusters, RandomGenerator random) {
         KMeans means = new KMeans(points, labels, clusters);
         means.move(labels);
-        int[] free = IntStream.range(0, clusters).filter(cluster -> means.centres[cluster] == null).toArray();
+        int[] free = IntStream.range(0, clusters)
+                .filter(cluster -> means.centres[cluster] == null)
+                .toArray();
         Arrays.stream(free).forEach(cluster -> means.centres[cluster] = means.farPoint(random));
         for (int round = 0; round < ROUNDS; round++) {
             means.move(means.assign());
         }
-        List<double[]> ordered = Arrays.stream(free).mapToObj(cluster -> means.centres[cluster]).sorted(Comparator.comparingDouble(centre -> centre[0])).toList();
+        List<double[]> ordered = Arrays.stream(free)
+                .mapToObj(cluster -> means.centres[cluster])
+                .sorted(Comparator.comparingDouble(centre -> centre[0]))
+                .toList();
         for (int i = 0; i < free.length; i++) {
             means.centres[free[i]] = ordered.get(i);
         }
@@ -41,8 +46,13 @@ final class KMeans {
 
     /** A point drawn by its squared distance from the centres so far. */
     private double[] farPoint(RandomGenerator random) {
-        double[] weights = Arrays.stream(points).mapToDouble(point -> Arrays.stream(centres).filter(Objects::nonNull)
-                .mapToDouble(centre -> distance(point, centre)).min().orElse(1)).toArray();
+        double[] weights = Arrays.stream(points)
+                .mapToDouble(point -> Arrays.stream(centres)
+                        .filter(Objects::nonNull)
+                        .mapToDouble(centre -> distance(point, centre))
+                        .min()
+                        .orElse(1))
+                .toArray();
         double[] point = points[Probabilities.normalise(weights) > 0 ? Probabilities.draw(weights, random) : 0];
         return Arrays.stream(point).map(x -> Double.isNaN(x) ? 0 : x).toArray();
     }
@@ -78,7 +88,11 @@ final class KMeans {
                 }
             }
         }
-        Arrays.stream(clusters).filter(cluster -> cluster != Block.UNLABELLED).distinct()
-                .forEach(cluster -> centres[cluster] = IntStream.range(0, dimensions).mapToDouble(d -> moments.mean(d, cluster)).toArray());
+        Arrays.stream(clusters)
+                .filter(cluster -> cluster != Block.UNLABELLED)
+                .distinct()
+                .forEach(cluster -> centres[cluster] = IntStream.range(0, dimensions)
+                        .mapToDouble(d -> moments.mean(d, cluster))
+                        .toArray());
     }
 }

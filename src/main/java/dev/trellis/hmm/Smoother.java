@@ -55,8 +55,8 @@ public final class Smoother {
         return impossibleAt;
     }
 
-    /** Returns the block's log-likelihood; minus infinity, with nothing visited, if it is impossible. */
-    public double smooth(Block block, Visitor visitor) {
+    /** Returns the block's log-likelihood; minus infinity, with nothing visited, if it is impossible. Without a visitor that is all it works out. */
+    public double smooth(Block block, @Nullable Visitor visitor) {
         int length = block.length();
         int stretch = Math.max(STRETCH_CELLS / Math.max(ratios.length, 8), (int) Math.sqrt(length));
         makeRoom(Math.min(length, stretch));
@@ -72,7 +72,7 @@ public final class Smoother {
         }
         double logLikelihood = last.logLikelihood() - first.logLikelihood();
         System.arraycopy(last.plain(workspace.plain), 0, posterior, 0, size);
-        for (int part = checkpoints.size() - 1; part >= 0; part--) {
+        for (int part = checkpoints.size() - 1; visitor != null && part >= 0; part--) {
             int from = part * stretch;
             int to = Math.min(length, from + stretch);
             if (to < length) {
@@ -96,18 +96,21 @@ public final class Smoother {
     }
 
     private @Nullable Filter filter(Block block, Filter start, int from, int to) {
-        double[] rows = block.rows();
         Filter last = start;
-        for (int index = from; index < to; index++) {
-            int label = block.label(index);
-            int at = index * block.width();
-            Emission emission =
-                    label == Block.UNLABELLED ? workspace.emit(rows, at) : workspace.emitFrom(label, rows, at);
-            if (!filters[index - from].follow(last, emission, predictions[index - from], workspace)) {
-                impossibleAt = index;
-                return null;
+        for (int first = from; first < to; first += Workspace.AHEAD) {
+            int end = Math.min(to, first + Workspace.AHEAD);
+            Emission[] emissions = workspace.emitAhead(block.rows(), first * block.width(), block.width(), end - first);
+            for (int index = first; index < end; index++) {
+                int label = block.label(index);
+                Emission emission = label == Block.UNLABELLED
+                        ? emissions[index - first]
+                        : workspace.pinned(emissions[index - first], label);
+                if (!filters[index - from].follow(last, emission, predictions[index - from], workspace)) {
+                    impossibleAt = index;
+                    return null;
+                }
+                last = filters[index - from];
             }
-            last = filters[index - from];
         }
         return last;
     }

@@ -1,80 +1,96 @@
 package dev.trellis.hmm;
 
+import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
-/** A sparse or banded matrix, kept as the non-zeros of each column. */
+/** A sparse or banded matrix, kept as a flat list of its non-zeros. */
 final class SparseTransitions extends Transitions {
-    private final int[][] sources;
-    private final double[][] moves;
-    private final double[][] logMoves;
+    // The moves to another state, by source and then by target. Neighbours in the list do not wait for each other.
+    private final int[] froms;
+    private final int[] tos;
+    private final double[] moves;
+    private final double[] logMoves;
+
+    private final double[] stay;
     private final double[] logStay;
+
+    // By target, for the few states that need logarithms.
+    private final int[][] sources;
+    private final double[][] logArrivals;
 
     SparseTransitions(double[][] matrix) {
         super(matrix);
-        sources = new int[size][];
-        moves = new double[size][];
-        logMoves = new double[size][];
-        logStay = new double[size];
-        for (int j = 0; j < size; j++) {
-            int target = j;
-            sources[j] =
-                    IntStream.range(0, size).filter(i -> matrix[i][target] > 0).toArray();
-            moves[j] = Arrays.stream(sources[j])
-                    .mapToDouble(i -> matrix[i][target])
-                    .toArray();
-            logMoves[j] = Arrays.stream(moves[j]).map(Math::log).toArray();
-            logStay[j] = Math.log(matrix[j][j]);
-        }
+        int[] cells = IntStream.range(0, size * size)
+                .filter(cell -> cell / size != cell % size && matrix[cell / size][cell % size] > 0)
+                .toArray();
+        froms = Arrays.stream(cells).map(cell -> cell / size).toArray();
+        tos = Arrays.stream(cells).map(cell -> cell % size).toArray();
+        moves = Arrays.stream(cells)
+                .mapToDouble(cell -> matrix[cell / size][cell % size])
+                .toArray();
+        logMoves = Arrays.stream(moves).map(Math::log).toArray();
+        stay = IntStream.range(0, size).mapToDouble(j -> matrix[j][j]).toArray();
+        logStay = Arrays.copyOf(Arrays.stream(stay).map(Math::log).toArray(), Kernels.padded(size));
+        sources = IntStream.range(0, size)
+                .mapToObj(j ->
+                        IntStream.range(0, size).filter(i -> matrix[i][j] > 0).toArray())
+                .toArray(int[][]::new);
+        logArrivals = IntStream.range(0, size)
+                .mapToObj(j -> Arrays.stream(sources[j])
+                        .mapToDouble(i -> Math.log(matrix[i][j]))
+                        .toArray())
+                .toArray(double[][]::new);
     }
 
     @Override
     void forward(double[] weights, double[] out) {
-        for (int j = 0; j < size; j++) {
-            int[] from = sources[j];
-            double sum = 0;
-            for (int k = 0; k < from.length; k++) {
-                sum += weights[from[k]] * moves[j][k];
-            }
-            out[j] = sum;
-        }
+        spread(weights, froms, tos, out);
     }
 
     @Override
     void backward(double[] weights, double[] out) {
-        Arrays.fill(out, 0);
+        spread(weights, tos, froms, out);
+    }
+
+    private void spread(double[] weights, int[] givers, int[] takers, double[] out) {
         for (int j = 0; j < size; j++) {
-            int[] from = sources[j];
-            for (int k = 0; k < from.length; k++) {
-                out[from[k]] += weights[j] * moves[j][k];
-            }
+            out[j] = weights[j] * stay[j];
+        }
+        for (int move = 0; move < moves.length; move++) {
+            out[takers[move]] += weights[givers[move]] * moves[move];
         }
     }
 
     @Override
     void pair(double[] before, double[] after, double[][] into) {
         for (int j = 0; j < size; j++) {
-            for (int i : sources[j]) {
-                into[i][j] += before[i] * after[j];
-            }
+            into[j][j] += before[j] * after[j];
+        }
+        for (int move = 0; move < moves.length; move++) {
+            into[froms[move]][tos[move]] += before[froms[move]] * after[tos[move]];
         }
     }
 
     @Override
     void maximise(double[] scores, int leader, Workspace workspace) {
+        double[] best = workspace.best;
+        double[] from = workspace.from;
+        int[] winners = workspace.sources;
         for (int j = 0; j < size; j++) {
-            int[] from = sources[j];
-            double top = scores[j] + logStay[j];
-            int winner = j;
-            for (int k = 0; k < from.length; k++) {
-                double score = scores[from[k]] + logMoves[j][k];
-                if (score > top) {
-                    top = score;
-                    winner = from[k];
-                }
-            }
-            workspace.best[j] = top;
-            workspace.from[j] = winner;
+            best[j] = scores[j] + logStay[j];
+            winners[j] = j;
+        }
+        for (int move = 0; move < logMoves.length; move++) {
+            int target = tos[move];
+            double score = scores[froms[move]] + logMoves[move];
+            // By the sign bit, because a branch here is taken at random. Between two dead paths either choice will do.
+            int wins = (int) (Double.doubleToRawLongBits(best[target] - score) >> 63);
+            winners[target] ^= (winners[target] ^ froms[move]) & wins;
+            best[target] = Math.max(best[target], score);
+        }
+        for (int j = 0; j < size; j++) {
+            from[j] = winners[j];
         }
     }
 
@@ -85,6 +101,6 @@ final class SparseTransitions extends Transitions {
 
     @Override
     double logMove(int target, int place) {
-        return logMoves[target][place];
+        return logArrivals[target][place];
     }
 }

@@ -54,6 +54,13 @@ final class Survivors {
         private int[] marks = {};
         private long[] ends = {};
         private final int[] path = new int[LONGEST_WINDOW];
+
+        private void makeRoom(int nodes) {
+            if (nodes > marks.length) {
+                marks = new int[2 * nodes];
+                ends = new long[2 * nodes];
+            }
+        }
     }
 
     /** An empty tree whose first step will have this index. */
@@ -157,8 +164,9 @@ final class Survivors {
 
     /** Hands over what all paths agree on, and drops the nodes that no path needs. The window must be empty. */
     void harvest(Scratch scratch, Sink sink) {
-        int[] paths = scratch.marks = IntArrays.grow(scratch.marks, nodes, 0);
-        long[] ends = scratch.ends = LongArrays.grow(scratch.ends, nodes, 0);
+        scratch.makeRoom(nodes);
+        int[] paths = scratch.marks;
+        long[] ends = scratch.ends;
         int alive = countPaths(paths, ends);
         int kept = 0;
         for (int node = 0; node < nodes; node++) {
@@ -209,7 +217,8 @@ final class Survivors {
 
     /** Ends the paths that differ from one state's up to an index, and reports their states. The window must be empty. */
     void prune(int keep, long index, Scratch scratch, IntConsumer ended) {
-        int[] covering = scratch.marks = IntArrays.grow(scratch.marks, nodes, 0);
+        scratch.makeRoom(nodes);
+        int[] covering = scratch.marks;
         for (int node = 0; node < nodes; node++) {
             covering[node] = starts[node] <= index || parents[node] == NONE ? node : covering[parents[node]];
         }

@@ -1,5 +1,7 @@
 package dev.trellis.hmm;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.Gaussian;
 import dev.trellis.feature.Mixture;
@@ -16,7 +18,6 @@ import java.util.concurrent.ForkJoinPool;
 import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
 
 /** Learns an HMM from a start model or from nothing, with smoothing where there are labels. */
 public final class Training {
@@ -36,7 +37,11 @@ public final class Training {
         this.sequences = sequences;
         this.threads = threads;
         all = new BaumWelch(sequences, threads);
-        labelled = sequences.stream().mapToLong(sequence -> sequence.labels().filter(label -> label != Block.UNLABELLED).count()).sum();
+        labelled = sequences.stream()
+                .mapToLong(sequence -> sequence.labels()
+                        .filter(label -> label != Block.UNLABELLED)
+                        .count())
+                .sum();
     }
 
     public long events() {
@@ -58,24 +63,42 @@ public final class Training {
         return Expectations.prior(towards, towards.size(), feature -> {
             if (feature instanceof Poisson poisson) {
                 // Just enough to keep a rate above zero. A whole event at the overall rate would swamp a rare state's.
-                return 0.01 / (1 + Arrays.stream(poisson.rates()).flatMapToDouble(Arrays::stream).max().orElse(0));
+                return 0.01
+                        / (1
+                                + Arrays.stream(poisson.rates())
+                                        .flatMapToDouble(Arrays::stream)
+                                        .max()
+                                        .orElse(0));
             }
             return feature instanceof Gaussian || feature instanceof Mixture ? 0 : 1;
         });
     }
 
     /** Tries several seeded starts and carries on from the best. Labels are indexes into the states. */
-    public BaumWelch.Fit fromNothing(Blueprint blueprint, List<String> states, int restarts, long seed, BaumWelch.Stop stop, BaumWelch.Listener listener) {
+    public BaumWelch.Fit fromNothing(
+            Blueprint blueprint,
+            List<String> states,
+            int restarts,
+            long seed,
+            BaumWelch.Stop stop,
+            BaumWelch.Listener listener) {
         Hmm pooled = pooled(blueprint, states);
         Compound smoothing = smoothing(pooled);
         List<Block> sample = sample();
         BaumWelch trials = new BaumWelch(sample, threads);
         BaumWelch.Fit best = null;
-        for (int restart = 0; restart < (labelled == events() && blueprint.components() == 1 ? 1 : restarts); restart++) {
+        for (int restart = 0;
+                restart < (labelled == events() && blueprint.components() == 1 ? 1 : restarts);
+                restart++) {
             RandomGenerator random = new SplittableRandom(seed * 1000 + restart);
-            Hmm start = blueprint.mixed(new BaumWelch(guessed(sample, pooled, restart, random), threads).step(pooled, smoothing), random);
+            Hmm start = blueprint.mixed(
+                    new BaumWelch(guessed(sample, pooled, restart, random), threads).step(pooled, smoothing), random);
             // A sample may lack a symbol, which must not become impossible before the rest of the data is seen.
-            BaumWelch.Fit fit = trials.fit(start, labelled > 0 || trials.events() < events() ? prior(blueprint, pooled) : null, TRIAL, listener);
+            BaumWelch.Fit fit = trials.fit(
+                    start,
+                    labelled > 0 || trials.events() < events() ? prior(blueprint, pooled) : null,
+                    TRIAL,
+                    listener);
             best = best == null || fit.logLikelihood() > best.logLikelihood() ? fit : best;
         }
         return all.fit(requireNonNull(best).hmm(), labelled > 0 ? prior(blueprint, pooled) : null, stop, listener);
@@ -87,7 +110,9 @@ public final class Training {
 
     /** The model in which every state has the distribution of all the data. */
     private Hmm pooled(Blueprint blueprint, List<String> states) {
-        List<Block> unlabelled = sequences.stream().map(sequence -> sequence.withLabels(new int[0])).toList();
+        List<Block> unlabelled = sequences.stream()
+                .map(sequence -> sequence.withLabels(new int[0]))
+                .toList();
         BaumWelch plain = new BaumWelch(unlabelled, threads);
         // Twice: the first finds the means, about which the second takes exact variances.
         Hmm one = plain.step(plain.step(blueprint.blank(List.of("all")), null), null);
@@ -125,8 +150,11 @@ public final class Training {
     /** The sample with a first guess at each event's state. */
     private static List<Block> guessed(List<Block> sample, Hmm pooled, int restart, RandomGenerator random) {
         int[] given = sample.stream().flatMapToInt(Block::labels).toArray();
-        int[] numeric = IntStream.range(0, pooled.fields().size()).filter(field -> pooled.fields().get(field).numeric()).toArray();
-        int[] guesses = numeric.length > 0 ? KMeans.cluster(standardised(sample, numeric), given, pooled.size(), random)
+        int[] numeric = IntStream.range(0, pooled.fields().size())
+                .filter(field -> pooled.fields().get(field).numeric())
+                .toArray();
+        int[] guesses = numeric.length > 0
+                ? KMeans.cluster(standardised(sample, numeric), given, pooled.size(), random)
                 : bySymbol(sample, given, pooled.size(), restart % 2 == 0 ? STICKY : 0, random);
         List<Block> guessed = new ArrayList<>();
         int at = 0;
@@ -138,8 +166,12 @@ public final class Training {
     }
 
     private static double[][] standardised(List<Block> sample, int[] fields) {
-        double[][] points = sample.stream().flatMap(block -> IntStream.range(0, block.length())
-                .mapToObj(index -> Arrays.stream(fields).mapToDouble(field -> block.value(index, field)).toArray())).toArray(double[][]::new);
+        double[][] points = sample.stream()
+                .flatMap(block -> IntStream.range(0, block.length())
+                        .mapToObj(index -> Arrays.stream(fields)
+                                .mapToDouble(field -> block.value(index, field))
+                                .toArray()))
+                .toArray(double[][]::new);
         for (int d = 0; d < fields.length; d++) {
             Moments moments = BaumWelch.moments(sample, fields[d]);
             double deviation = moments.weight(0, 0) > 0 ? Math.sqrt(moments.variance(0, 0)) : 0;
@@ -153,13 +185,20 @@ public final class Training {
     /** With no numbers to cluster, each symbol leans towards a random one of the states that no label names. */
     private static int[] bySymbol(List<Block> sample, int[] given, int states, double sticky, RandomGenerator random) {
         Set<Integer> named = Arrays.stream(given).boxed().collect(Collectors.toSet());
-        int[] free = IntStream.range(0, states).filter(state -> !named.contains(state)).toArray();
-        double[] symbols = sample.stream().flatMapToDouble(block -> IntStream.range(0, block.length()).mapToDouble(index -> block.value(index, 0))).toArray();
+        int[] free = IntStream.range(0, states)
+                .filter(state -> !named.contains(state))
+                .toArray();
+        double[] symbols = sample.stream()
+                .flatMapToDouble(
+                        block -> IntStream.range(0, block.length()).mapToDouble(index -> block.value(index, 0)))
+                .toArray();
         Map<Double, Integer> leanings = new HashMap<>();
         int[] guesses = given.clone();
         for (int i = 0, last = 0; i < guesses.length && free.length > 0; i++) {
             if (random.nextDouble() >= sticky) {
-                last = random.nextInt(4) == 0 ? random.nextInt(free.length) : leanings.computeIfAbsent(symbols[i], symbol -> random.nextInt(free.length));
+                last = random.nextInt(4) == 0
+                        ? random.nextInt(free.length)
+                        : leanings.computeIfAbsent(symbols[i], symbol -> random.nextInt(free.length));
             }
             guesses[i] = guesses[i] == Block.UNLABELLED ? free[last] : guesses[i];
         }

@@ -4,10 +4,12 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.feature.Feature;
 import dev.trellis.math.Kernels;
-import java.util.Arrays;
+import java.util.stream.Stream;
 
 /** Scratch memory for one model on one thread. Any number of that thread's decoders may share it. */
 public final class Workspace {
+    static final int AHEAD = 16;
+
     final Hmm hmm;
     final double[] plain;
     final double[] predicted;
@@ -20,11 +22,15 @@ public final class Workspace {
     final Survivors.Scratch tree = new Survivors.Scratch();
 
     private final Emission emission;
+    private final double[] zeros;
+    private final Emission[] emitted = new Emission[AHEAD];
+    private Emission[] ahead = {};
 
     public Workspace(Hmm hmm) {
         this.hmm = hmm;
         int width = Kernels.padded(hmm.size());
         plain = new double[width];
+        zeros = new double[width];
         predicted = new double[width];
         next = new double[width];
         terms = new double[width];
@@ -53,20 +59,47 @@ public final class Workspace {
 
     /** The emission of the event at this place in the array. It holds until the next call. */
     Emission emit(double[] rows, int at) {
+        Emission found = lookUpOrSum(rows, at, emission);
+        if (found.equals(emission)) {
+            emission.rescale(hmm.size());
+        }
+        return found;
+    }
+
+    /**
+     * The emissions of up to {@link #AHEAD} consecutive events, which hold until the next call. Stage by stage, the
+     * processor overlaps the events' exponentials, where one at a time it would wait for each.
+     */
+    Emission[] emitAhead(double[] rows, int at, int width, int count) {
+        if (ahead.length == 0) {
+            ahead = Stream.generate(() -> new Emission(hmm.size())).limit(AHEAD).toArray(Emission[]::new);
+        }
+        for (int i = 0; i < count; i++) {
+            emitted[i] = lookUpOrSum(rows, at + i * width, ahead[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            if (emitted[i].equals(ahead[i])) {
+                ahead[i].rescale(hmm.size());
+            }
+        }
+        return emitted;
+    }
+
+    /** A finished emission from the table of symbols, or else the spare one with plain log densities in it. */
+    private Emission lookUpOrSum(double[] rows, int at, Emission spare) {
         if (hmm.bySymbol != null && !Double.isNaN(rows[at])) {
             return hmm.bySymbol[(int) rows[at]];
         }
-        Arrays.fill(emission.logs, 0);
+        System.arraycopy(zeros, 0, spare.logs, 0, zeros.length);
         for (int i = 0; i < hmm.parts.length; i++) {
-            hmm.parts[i].addLogDensity(rows, at + hmm.offsets[i], emission.logs, scratch);
+            hmm.parts[i].addLogDensity(rows, at + hmm.offsets[i], spare.logs, scratch);
         }
-        emission.rescale(hmm.size());
-        return emission;
+        return spare;
     }
 
     /** The emission of an event whose state is known. */
-    Emission emitFrom(int state, double[] rows, int at) {
-        emission.pin(emit(rows, at), state);
+    Emission pinned(Emission free, int state) {
+        emission.pin(free, state);
         return emission;
     }
 }

@@ -35,8 +35,12 @@ final class Exp {
         double k = rounded - ROUNDER;
         double r = x - k * LN2_HIGH - k * LN2_LOW;
         double r2 = r * r;
-        double even = ((((r2 * C12 + C10) * r2 + C8) * r2 + C6) * r2 + C4) * r2 + C2;
-        double odd = (((r2 * C11 + C9) * r2 + C7) * r2 + C5) * r2 + C3;
-        return ((odd * r + even) * r2 + r + 1) * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << 52);
+        double r4 = r2 * r2;
+        // In pairs, so that most of the products do not wait for each other.
+        double low = (r * C3 + C2) * r2 + r;
+        double middle = (r * C7 + C6) * r2 + (r * C5 + C4);
+        double high = (r * C11 + C10) * r2 + (r * C9 + C8) + r4 * C12;
+        return ((high * r4 + middle) * r4 + low + 1)
+                * Double.longBitsToDouble(Double.doubleToRawLongBits(rounded) << 52);
     }
 }

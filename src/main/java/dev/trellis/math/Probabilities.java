@@ -2,7 +2,6 @@ package dev.trellis.math;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import java.util.Arrays;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.hipparchus.special.Gamma;
@@ -38,6 +37,11 @@ public final class Probabilities {
 
     /** The greatest of the first count values; minus infinity if there are none. */
     public static double max(double[] values, int count) {
+        if (count >= 1 && count <= 4) {
+            // Without a loop, and in two independent halves.
+            return Math.max(
+                    Math.max(values[0], values[count - 1]), Math.max(values[count >> 1], values[(count - 1) >> 1]));
+        }
         double top = NEGATIVE_INFINITY;
         for (int i = 0; i < count; i++) {
             top = Math.max(top, values[i]);
@@ -57,8 +61,6 @@ public final class Probabilities {
         }
         return top + Math.log(sum);
     }
-
-    
 
     /** Divides by the sum in place, unless it is zero, and returns the sum. */
     public static double normalise(double[] weights) {

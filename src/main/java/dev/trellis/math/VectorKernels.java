@@ -1,5 +1,8 @@
 package dev.trellis.math;
 
+import static jdk.incubator.vector.DoubleVector.broadcast;
+import static jdk.incubator.vector.DoubleVector.fromArray;
+
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import jdk.incubator.vector.DoubleVector;
@@ -7,12 +10,18 @@ import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The kernels on the Vector API. They use no fused multiply-add, which would round unlike the scalar twin. */
+/**
+ * The kernels on the Vector API. They use no fused multiply-add, which would round unlike the scalar twin. No method here
+ * takes or returns a vector, because the compiler would put it on the heap whenever it chose not to inline the call.
+ */
 final class VectorKernels implements Kernels {
     private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
     private static final int LANES = SPECIES.length();
     private static final double[] LANE_NUMBERS =
             IntStream.range(0, LANES).asDoubleStream().toArray();
+
+    /** With so few states, setting up a loop would cost more than its work, so they get straight code. */
+    private static final int FEW = 4;
 
     /** Up to this width a matrix stays in cache however it is walked. */
     private static final int NARROW = 96;
@@ -22,16 +31,12 @@ final class VectorKernels implements Kernels {
         return LANES;
     }
 
-    private static DoubleVector load(double[] array, int at) {
-        return DoubleVector.fromArray(SPECIES, array, at);
-    }
-
-    private static DoubleVector all(double value) {
-        return DoubleVector.broadcast(SPECIES, value);
-    }
-
     @Override
     public void combine(double[] weights, double[][] rows, int count, double[] out) {
+        if (out.length == LANES && count <= FEW) {
+            combineFew(weights, rows, count, out);
+            return;
+        }
         if (out.length > NARROW) {
             combineByRows(weights, rows, count, out);
             return;
@@ -41,26 +46,66 @@ final class VectorKernels implements Kernels {
             combineFourVectors(weights, rows, count, out, j);
         }
         for (; j < out.length; j += LANES) {
-            DoubleVector sum = all(0);
+            DoubleVector sum = broadcast(SPECIES, 0.0);
             for (int i = 0; i < count; i++) {
-                sum = sum.add(load(rows[i], j).mul(all(weights[i])));
+                sum = sum.add(fromArray(SPECIES, rows[i], j).mul(broadcast(SPECIES, weights[i])));
             }
             sum.intoArray(out, j);
         }
     }
 
+    private static void combineFew(double[] weights, double[][] rows, int count, double[] out) {
+        broadcast(SPECIES, 0.0)
+                .add(fromArray(SPECIES, rows[0], 0).mul(broadcast(SPECIES, weights[0])))
+                .add(fromArray(SPECIES, rows[count > 1 ? 1 : 0], 0).mul(broadcast(SPECIES, count > 1 ? weights[1] : 0)))
+                .add(fromArray(SPECIES, rows[count > 2 ? 2 : 0], 0).mul(broadcast(SPECIES, count > 2 ? weights[2] : 0)))
+                .add(fromArray(SPECIES, rows[count > 3 ? 3 : 0], 0).mul(broadcast(SPECIES, count > 3 ? weights[3] : 0)))
+                .intoArray(out, 0);
+    }
+
+    /** A source that is tried again cannot win again, so the last one stands in for any that are missing. */
+    private static void maximiseFew(
+            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
+        int i0 = sources[0];
+        int i1 = sources[Math.min(1, count - 1)];
+        int i2 = sources[Math.min(2, count - 1)];
+        int i3 = sources[count - 1];
+        DoubleVector a = fromArray(SPECIES, rows[i0], 0).add(broadcast(SPECIES, scores[i0]));
+        DoubleVector b = fromArray(SPECIES, rows[i1], 0).add(broadcast(SPECIES, scores[i1]));
+        DoubleVector c = fromArray(SPECIES, rows[i2], 0).add(broadcast(SPECIES, scores[i2]));
+        DoubleVector d = fromArray(SPECIES, rows[i3], 0).add(broadcast(SPECIES, scores[i3]));
+        VectorMask<Double> bWins = b.compare(VectorOperators.GT, a);
+        VectorMask<Double> dWins = d.compare(VectorOperators.GT, c);
+        DoubleVector early = a.blend(b, bWins);
+        DoubleVector late = c.blend(d, dWins);
+        VectorMask<Double> lateWins = late.compare(VectorOperators.GT, early);
+        DoubleVector moved = early.blend(late, lateWins);
+        DoubleVector stayed = fromArray(SPECIES, scores, 0).add(fromArray(SPECIES, stay, 0));
+        VectorMask<Double> moves = moved.compare(VectorOperators.GT, stayed);
+        stayed.blend(moved, moves).intoArray(best, 0);
+        fromArray(SPECIES, LANE_NUMBERS, 0)
+                .blend(
+                        broadcast(SPECIES, (double) i0)
+                                .blend(broadcast(SPECIES, (double) i1), bWins)
+                                .blend(
+                                        broadcast(SPECIES, (double) i2).blend(broadcast(SPECIES, (double) i3), dWins),
+                                        lateWins),
+                        moves)
+                .intoArray(from, 0);
+    }
+
     private static void combineFourVectors(double[] weights, double[][] rows, int count, double[] out, int j) {
-        DoubleVector a = all(0);
+        DoubleVector a = broadcast(SPECIES, 0.0);
         DoubleVector b = a;
         DoubleVector c = a;
         DoubleVector d = a;
         for (int i = 0; i < count; i++) {
-            DoubleVector weight = all(weights[i]);
+            DoubleVector weight = broadcast(SPECIES, weights[i]);
             double[] row = rows[i];
-            a = a.add(load(row, j).mul(weight));
-            b = b.add(load(row, j + LANES).mul(weight));
-            c = c.add(load(row, j + 2 * LANES).mul(weight));
-            d = d.add(load(row, j + 3 * LANES).mul(weight));
+            a = a.add(fromArray(SPECIES, row, j).mul(weight));
+            b = b.add(fromArray(SPECIES, row, j + LANES).mul(weight));
+            c = c.add(fromArray(SPECIES, row, j + 2 * LANES).mul(weight));
+            d = d.add(fromArray(SPECIES, row, j + 3 * LANES).mul(weight));
         }
         a.intoArray(out, j);
         b.intoArray(out, j + LANES);
@@ -80,20 +125,20 @@ final class VectorKernels implements Kernels {
     }
 
     private static void addFourRows(double[] weights, double[][] rows, int i, double[] out) {
-        DoubleVector a = all(weights[i]);
-        DoubleVector b = all(weights[i + 1]);
-        DoubleVector c = all(weights[i + 2]);
-        DoubleVector d = all(weights[i + 3]);
+        DoubleVector a = broadcast(SPECIES, weights[i]);
+        DoubleVector b = broadcast(SPECIES, weights[i + 1]);
+        DoubleVector c = broadcast(SPECIES, weights[i + 2]);
+        DoubleVector d = broadcast(SPECIES, weights[i + 3]);
         double[] rowA = rows[i];
         double[] rowB = rows[i + 1];
         double[] rowC = rows[i + 2];
         double[] rowD = rows[i + 3];
         for (int j = 0; j < out.length; j += LANES) {
-            load(out, j)
-                    .add(load(rowA, j).mul(a))
-                    .add(load(rowB, j).mul(b))
-                    .add(load(rowC, j).mul(c))
-                    .add(load(rowD, j).mul(d))
+            fromArray(SPECIES, out, j)
+                    .add(fromArray(SPECIES, rowA, j).mul(a))
+                    .add(fromArray(SPECIES, rowB, j).mul(b))
+                    .add(fromArray(SPECIES, rowC, j).mul(c))
+                    .add(fromArray(SPECIES, rowD, j).mul(d))
                     .intoArray(out, j);
         }
     }
@@ -101,19 +146,23 @@ final class VectorKernels implements Kernels {
     @Override
     public void maximise(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
+        if (best.length == LANES && count > 0 && count <= FEW) {
+            maximiseFew(scores, stay, rows, sources, count, best, from);
+            return;
+        }
         if (best.length > NARROW) {
             maximiseByRows(scores, stay, rows, sources, count, best, from);
             return;
         }
         for (int j = 0; j < best.length; j += LANES) {
-            DoubleVector top = load(scores, j).add(load(stay, j));
-            DoubleVector winner = load(LANE_NUMBERS, 0).add(all(j));
+            DoubleVector top = fromArray(SPECIES, scores, j).add(fromArray(SPECIES, stay, j));
+            DoubleVector winner = fromArray(SPECIES, LANE_NUMBERS, 0).add(broadcast(SPECIES, (double) j));
             for (int s = 0; s < count; s++) {
                 int i = sources[s];
-                DoubleVector score = load(rows[i], j).add(all(scores[i]));
+                DoubleVector score = fromArray(SPECIES, rows[i], j).add(broadcast(SPECIES, scores[i]));
                 VectorMask<Double> wins = score.compare(VectorOperators.GT, top);
                 top = top.blend(score, wins);
-                winner = winner.blend(all(i), wins);
+                winner = winner.blend(broadcast(SPECIES, (double) i), wins);
             }
             top.intoArray(best, j);
             winner.intoArray(from, j);
@@ -123,8 +172,10 @@ final class VectorKernels implements Kernels {
     private static void maximiseByRows(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
         for (int j = 0; j < best.length; j += LANES) {
-            load(scores, j).add(load(stay, j)).intoArray(best, j);
-            load(LANE_NUMBERS, 0).add(all(j)).intoArray(from, j);
+            fromArray(SPECIES, scores, j).add(fromArray(SPECIES, stay, j)).intoArray(best, j);
+            fromArray(SPECIES, LANE_NUMBERS, 0)
+                    .add(broadcast(SPECIES, (double) j))
+                    .intoArray(from, j);
         }
         for (int s = 0; s < count; s++) {
             challenge(sources[s], scores[sources[s]], rows[sources[s]], best, from);
@@ -132,21 +183,28 @@ final class VectorKernels implements Kernels {
     }
 
     private static void challenge(int source, double sourceScore, double[] row, double[] best, double[] from) {
-        DoubleVector offset = all(sourceScore);
-        DoubleVector name = all(source);
+        DoubleVector offset = broadcast(SPECIES, sourceScore);
+        DoubleVector name = broadcast(SPECIES, (double) source);
         for (int j = 0; j < best.length; j += LANES) {
-            DoubleVector score = load(row, j).add(offset);
-            DoubleVector top = load(best, j);
+            DoubleVector score = fromArray(SPECIES, row, j).add(offset);
+            DoubleVector top = fromArray(SPECIES, best, j);
             VectorMask<Double> wins = score.compare(VectorOperators.GT, top);
             top.blend(score, wins).intoArray(best, j);
-            load(from, j).blend(name, wins).intoArray(from, j);
+            fromArray(SPECIES, from, j).blend(name, wins).intoArray(from, j);
         }
     }
 
     @Override
     public int score(double[] best, double shift, double[] logs, int count, double[] out) {
-        for (int j = 0; j < out.length; j += LANES) {
-            load(best, j).sub(all(shift)).add(load(logs, j)).intoArray(out, j);
+        fromArray(SPECIES, best, 0)
+                .sub(broadcast(SPECIES, shift))
+                .add(fromArray(SPECIES, logs, 0))
+                .intoArray(out, 0);
+        for (int j = LANES; j < out.length; j += LANES) {
+            fromArray(SPECIES, best, j)
+                    .sub(broadcast(SPECIES, shift))
+                    .add(fromArray(SPECIES, logs, j))
+                    .intoArray(out, j);
         }
         return Probabilities.argMax(out, count);
     }
@@ -154,17 +212,17 @@ final class VectorKernels implements Kernels {
     @Override
     public void multiply(double[] factors, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            load(out, j).mul(load(factors, j)).intoArray(out, j);
+            fromArray(SPECIES, out, j).mul(fromArray(SPECIES, factors, j)).intoArray(out, j);
         }
     }
 
     @Override
     public void divide(double[] dividends, double[] divisors, double least, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector divisor = load(divisors, j);
-            load(dividends, j)
+            DoubleVector divisor = fromArray(SPECIES, divisors, j);
+            fromArray(SPECIES, dividends, j)
                     .div(divisor)
-                    .blend(all(0), divisor.compare(VectorOperators.LT, all(least)))
+                    .blend(broadcast(SPECIES, 0.0), divisor.compare(VectorOperators.LT, broadcast(SPECIES, least)))
                     .intoArray(out, j);
         }
     }
@@ -172,72 +230,81 @@ final class VectorKernels implements Kernels {
     @Override
     public void addScaled(double factor, double[] values, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            load(out, j).add(load(values, j).mul(all(factor))).intoArray(out, j);
+            fromArray(SPECIES, out, j)
+                    .add(fromArray(SPECIES, values, j).mul(broadcast(SPECIES, factor)))
+                    .intoArray(out, j);
         }
     }
 
     @Override
     public void addOuter(double[] weights, int count, double[] values, double[][] rows) {
         for (int j = 0; j < values.length; j += LANES) {
-            DoubleVector value = load(values, j);
+            DoubleVector value = fromArray(SPECIES, values, j);
             for (int i = 0; i < count; i++) {
                 double[] row = rows[i];
-                load(row, j).add(value.mul(all(weights[i]))).intoArray(row, j);
+                fromArray(SPECIES, row, j)
+                        .add(value.mul(broadcast(SPECIES, weights[i])))
+                        .intoArray(row, j);
             }
         }
     }
 
     @Override
     public void exponentiate(double[] logs, double shift, double[] out) {
-        for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector x = load(logs, j).sub(shift);
-            x.intoArray(logs, j);
-            DoubleVector rounded = x.mul(Exp.LOG2_E).add(Exp.ROUNDER);
-            DoubleVector k = rounded.sub(Exp.ROUNDER);
-            DoubleVector r = x.sub(k.mul(Exp.LN2_HIGH)).sub(k.mul(Exp.LN2_LOW));
-            DoubleVector r2 = r.mul(r);
-            DoubleVector even = r2.mul(Exp.C12)
-                    .add(Exp.C10)
-                    .mul(r2)
-                    .add(Exp.C8)
-                    .mul(r2)
-                    .add(Exp.C6)
-                    .mul(r2)
-                    .add(Exp.C4)
-                    .mul(r2)
-                    .add(Exp.C2);
-            DoubleVector odd = r2.mul(Exp.C11)
-                    .add(Exp.C9)
-                    .mul(r2)
-                    .add(Exp.C7)
-                    .mul(r2)
-                    .add(Exp.C5)
-                    .mul(r2)
-                    .add(Exp.C3);
-            DoubleVector power = rounded.reinterpretAsLongs()
-                    .lanewise(VectorOperators.LSHL, 52)
-                    .reinterpretAsDoubles();
-            odd.mul(r)
-                    .add(even)
-                    .mul(r2)
-                    .add(r)
-                    .add(1)
-                    .mul(power)
-                    .blend(all(0), x.compare(VectorOperators.LT, all(Exp.LEAST)))
-                    .intoArray(out, j);
+        if (out.length == LANES) {
+            exponentiate(logs, shift, out, 0);
+            return;
         }
+        for (int j = 0; j < out.length; j += LANES) {
+            exponentiate(logs, shift, out, j);
+        }
+    }
+
+    private static void exponentiate(double[] logs, double shift, double[] out, int j) {
+        DoubleVector x = fromArray(SPECIES, logs, j).sub(broadcast(SPECIES, shift));
+        x.intoArray(logs, j);
+        DoubleVector rounded = x.mul(broadcast(SPECIES, Exp.LOG2_E)).add(broadcast(SPECIES, Exp.ROUNDER));
+        DoubleVector k = rounded.sub(broadcast(SPECIES, Exp.ROUNDER));
+        DoubleVector r = x.sub(k.mul(broadcast(SPECIES, Exp.LN2_HIGH))).sub(k.mul(broadcast(SPECIES, Exp.LN2_LOW)));
+        DoubleVector r2 = r.mul(r);
+        DoubleVector r4 = r2.mul(r2);
+        DoubleVector low = r.mul(broadcast(SPECIES, Exp.C3))
+                .add(broadcast(SPECIES, Exp.C2))
+                .mul(r2)
+                .add(r);
+        DoubleVector middle = r.mul(broadcast(SPECIES, Exp.C7))
+                .add(broadcast(SPECIES, Exp.C6))
+                .mul(r2)
+                .add(r.mul(broadcast(SPECIES, Exp.C5)).add(broadcast(SPECIES, Exp.C4)));
+        DoubleVector high = r.mul(broadcast(SPECIES, Exp.C11))
+                .add(broadcast(SPECIES, Exp.C10))
+                .mul(r2)
+                .add(r.mul(broadcast(SPECIES, Exp.C9)).add(broadcast(SPECIES, Exp.C8)))
+                .add(r4.mul(broadcast(SPECIES, Exp.C12)));
+        DoubleVector power =
+                rounded.reinterpretAsLongs().lanewise(VectorOperators.LSHL, 52).reinterpretAsDoubles();
+        high.mul(r4)
+                .add(middle)
+                .mul(r4)
+                .add(low)
+                .add(broadcast(SPECIES, 1.0))
+                .mul(power)
+                .blend(broadcast(SPECIES, 0.0), x.compare(VectorOperators.LT, broadcast(SPECIES, Exp.LEAST)))
+                .intoArray(out, j);
     }
 
     @Override
     public void addDiagonalGaussian(
             double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector sum = load(out, j);
+            DoubleVector sum = fromArray(SPECIES, out, j);
             for (int d = 0; d < means.length; d++) {
                 double value = x[at + d];
                 if (!Double.isNaN(value)) {
-                    DoubleVector z = load(means[d], j).sub(all(value)).mul(load(scales[d], j));
-                    sum = sum.add(load(logNorms[d], j).sub(z.mul(z)));
+                    DoubleVector z = fromArray(SPECIES, means[d], j)
+                            .sub(broadcast(SPECIES, value))
+                            .mul(fromArray(SPECIES, scales[d], j));
+                    sum = sum.add(fromArray(SPECIES, logNorms[d], j).sub(z.mul(z)));
                 }
             }
             sum.intoArray(out, j);
@@ -249,12 +316,14 @@ final class VectorKernels implements Kernels {
             double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
         for (int r = 0, cell = 0; r < fields.length; cell += ++r) {
             for (int j = 0; j < out.length; j += LANES) {
-                DoubleVector z = all(0);
+                DoubleVector z = broadcast(SPECIES, 0.0);
                 for (int c = 0; c <= r; c++) {
                     int d = fields[c];
-                    z = z.add(load(means[d], j).sub(all(x[at + d])).mul(load(whitening[cell + c], j)));
+                    z = z.add(fromArray(SPECIES, means[d], j)
+                            .sub(broadcast(SPECIES, x[at + d]))
+                            .mul(fromArray(SPECIES, whitening[cell + c], j)));
                 }
-                load(out, j).sub(z.mul(z)).intoArray(out, j);
+                fromArray(SPECIES, out, j).sub(z.mul(z)).intoArray(out, j);
             }
         }
     }
@@ -263,21 +332,24 @@ final class VectorKernels implements Kernels {
     public void addMoments(
             double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
         for (int j = 0; j < total.length; j += LANES) {
-            DoubleVector weight = load(weights, j);
-            DoubleVector error = all(x).sub(load(centre, j));
+            DoubleVector weight = fromArray(SPECIES, weights, j);
+            DoubleVector error = broadcast(SPECIES, x).sub(fromArray(SPECIES, centre, j));
             DoubleVector weighted = error.mul(weight);
-            load(total, j).add(weight).intoArray(total, j);
-            load(first, j).add(weighted).intoArray(first, j);
-            load(second, j).add(weighted.mul(error)).intoArray(second, j);
+            fromArray(SPECIES, total, j).add(weight).intoArray(total, j);
+            fromArray(SPECIES, first, j).add(weighted).intoArray(first, j);
+            fromArray(SPECIES, second, j).add(weighted.mul(error)).intoArray(second, j);
         }
     }
 
     @Override
     public void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector product =
-                    load(xCentre, j).sub(all(x)).mul(load(yCentre, j).sub(all(y)));
-            load(out, j).add(product.mul(load(weights, j))).intoArray(out, j);
+            DoubleVector product = fromArray(SPECIES, xCentre, j)
+                    .sub(broadcast(SPECIES, x))
+                    .mul(fromArray(SPECIES, yCentre, j).sub(broadcast(SPECIES, y)));
+            fromArray(SPECIES, out, j)
+                    .add(product.mul(fromArray(SPECIES, weights, j)))
+                    .intoArray(out, j);
         }
     }
 }

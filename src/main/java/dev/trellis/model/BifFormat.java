@@ -1,17 +1,17 @@
 package dev.trellis.model;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.trellis.event.Text;
 import dev.trellis.graph.FactorGraph;
+import dev.trellis.model.Tokens.Token;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.trellis.model.Tokens.Token;
 
 /** Reads the Bayesian Interchange Format. */
 final class BifFormat {
@@ -85,7 +85,8 @@ final class BifFormat {
         List<String> states = wordsUntil("}").stream().map(Token::text).toList();
         in.take(";");
         if (states.size() != declared) {
-            throw count.fault("the variable " + Text.quote(name.text()) + " is said to have " + declared + " states, but lists " + states.size());
+            throw count.fault("the variable " + Text.quote(name.text()) + " is said to have " + declared
+                    + " states, but lists " + states.size());
         }
         return states;
     }
@@ -130,28 +131,42 @@ final class BifFormat {
     }
 
     private void add(Block block) {
-        int[] scope = Stream.concat(block.variables.stream().skip(1), block.variables.stream().limit(1)).mapToInt(name -> builder.number(name.text(), name)).toArray();
+        int[] scope = Stream.concat(
+                        block.variables.stream().skip(1),
+                        block.variables.stream().limit(1))
+                .mapToInt(name -> builder.number(name.text(), name))
+                .toArray();
         double[] table = new double[builder.reserve(scope, block.start)];
         int width = builder.variable(scope[scope.length - 1]).states().size();
         @Nullable Entry[] rows = new Entry[table.length / width];
         Entry fallback = null;
         for (Entry entry : block.entries) {
-            builder.requireSize(new int[] {scope[scope.length - 1]}, entry.values.size(), entry.start.is("table") ? table.length : width, entry.start);
+            builder.requireSize(
+                    new int[] {scope[scope.length - 1]},
+                    entry.values.size(),
+                    entry.start.is("table") ? table.length : width,
+                    entry.start);
             if (entry.start.is("default")) {
                 fallback = entry;
             } else {
-                claim(entry.start.is("table") ? IntStream.range(0, rows.length) : IntStream.of(row(entry, scope)), entry, rows, scope);
+                claim(
+                        entry.start.is("table") ? IntStream.range(0, rows.length) : IntStream.of(row(entry, scope)),
+                        entry,
+                        rows,
+                        scope);
             }
         }
         for (int row = 0; row < rows.length; row++) {
             Entry entry = rows[row] != null ? rows[row] : fallback;
             if (entry == null) {
-                throw block.start.fault("variable " + Text.quote(block.variables.get(0).text()) + " has no row" + builder.given(scope, row));
+                throw block.start.fault("variable "
+                        + Text.quote(block.variables.get(0).text()) + " has no row" + builder.given(scope, row));
             }
             rows[row] = entry;
             for (int state = 0; state < width; state++) {
                 // A whole table is listed with the child changing slowest.
-                table[row * width + state] = entry.values.getDouble(entry.start.is("table") ? state * rows.length + row : state);
+                table[row * width + state] =
+                        entry.values.getDouble(entry.start.is("table") ? state * rows.length + row : state);
             }
         }
         builder.conditional(scope, table, block.start, row -> requireNonNull(rows[row]).start);
@@ -160,7 +175,9 @@ final class BifFormat {
     private void claim(IntStream claimed, Entry entry, @Nullable Entry[] rows, int[] scope) {
         claimed.forEach(row -> {
             if (rows[row] != null) {
-                throw entry.start.fault("variable " + Text.quote(builder.variable(scope[scope.length - 1]).name()) + " has a second row" + builder.given(scope, row));
+                throw entry.start.fault("variable "
+                        + Text.quote(builder.variable(scope[scope.length - 1]).name()) + " has a second row"
+                        + builder.given(scope, row));
             }
             rows[row] = entry;
         });
@@ -168,7 +185,8 @@ final class BifFormat {
 
     private int row(Entry entry, int[] scope) {
         if (entry.states.size() != scope.length - 1) {
-            throw entry.start.fault("variable " + Text.quote(builder.variable(scope[scope.length - 1]).name()) + " has " + (scope.length - 1)
+            throw entry.start.fault("variable "
+                    + Text.quote(builder.variable(scope[scope.length - 1]).name()) + " has " + (scope.length - 1)
                     + " parents, but this row names " + entry.states.size() + " states");
         }
         int row = 0;
@@ -176,7 +194,8 @@ final class BifFormat {
             FactorGraph.Variable parent = builder.variable(scope[place]);
             int state = parent.states().indexOf(entry.states.get(place).text());
             if (state < 0) {
-                throw entry.start.fault("the variable " + Text.quote(parent.name()) + " has no state " + Text.quote(entry.states.get(place).text()));
+                throw entry.start.fault("the variable " + Text.quote(parent.name()) + " has no state "
+                        + Text.quote(entry.states.get(place).text()));
             }
             row = row * parent.states().size() + state;
         }

@@ -18,20 +18,44 @@ import org.jspecify.annotations.Nullable;
  * @param labelWindow how long an event is kept for its label, or null if none is kept
  * @param unlabelled the class to learn when the window passes with no label, if any
  */
-public record ClassifierDefinition(Design design, @Nullable Duration labelWindow, @Nullable String unlabelled, @Nullable Learned learned)
-        implements Definition, Definition.Learns {
+public record ClassifierDefinition(
+        Design design,
+        @Nullable Duration labelWindow,
+        @Nullable String unlabelled,
+        @Nullable Learned learned) implements Definition, Definition.Learns {
     public static final String KIND = "classifier";
 
     static ClassifierDefinition read(Node root) {
-        root.only("name", "kind", "method", "parent", "parents", "smoothing", "features", "costs", "explain", "halfLife", "maxSymbols",
-                "labelWindow", "unlabelled", "learned");
+        root.only(
+                "name",
+                "kind",
+                "method",
+                "parent",
+                "parents",
+                "smoothing",
+                "features",
+                "costs",
+                "explain",
+                "halfLife",
+                "maxSymbols",
+                "labelWindow",
+                "unlabelled",
+                "learned");
         Design design = DesignFormat.read(root);
         Duration window = root.find("labelWindow").map(Node::period).orElse(null);
         String unlabelled = root.find("unlabelled").map(Node::name).orElse(null);
         if (unlabelled != null && (window == null || unlabelled.length() > Limits.CLASS_LENGTH)) {
-            throw root.get("unlabelled").fault(window == null ? "needs a labelWindow, after which it is learned" : "a class's name has at most " + Limits.CLASS_LENGTH + " characters");
+            throw root.get("unlabelled")
+                    .fault(
+                            window == null
+                                    ? "needs a labelWindow, after which it is learned"
+                                    : "a class's name has at most " + Limits.CLASS_LENGTH + " characters");
         }
-        return new ClassifierDefinition(design, window, unlabelled, root.find("learned").map(node -> Learned.read(node, design)).orElse(null));
+        return new ClassifierDefinition(
+                design,
+                window,
+                unlabelled,
+                root.find("learned").map(node -> Learned.read(node, design)).orElse(null));
     }
 
     /** A classifier that knows what the file holds. */
@@ -69,7 +93,9 @@ public record ClassifierDefinition(Design design, @Nullable Duration labelWindow
 
     @Override
     public Document document() {
-        return DesignFormat.write(design).with("labelWindow", Durations.format(labelWindow)).with("unlabelled", unlabelled)
+        return DesignFormat.write(design)
+                .with("labelWindow", Durations.format(labelWindow))
+                .with("unlabelled", unlabelled)
                 .with("learned", learned == null ? null : learned.document());
     }
 
@@ -87,12 +113,16 @@ public record ClassifierDefinition(Design design, @Nullable Duration labelWindow
     /** A file's counts that are the base's own, or an export of this very lineage, are in the service's already. */
     @Override
     public boolean continues(Definition base, String lineage) {
-        if (!(base instanceof ClassifierDefinition other) || !other.design.inputs().equals(design.inputs())) {
+        if (!(base instanceof ClassifierDefinition other)
+                || !other.design.inputs().equals(design.inputs())) {
             return false;
         }
-        boolean continues = learned == null || learned.isExportOf(lineage) || (other.learned != null && other.learned.hash().equals(learned.hash()));
+        boolean continues = learned == null
+                || learned.isExportOf(lineage)
+                || (other.learned != null && other.learned.hash().equals(learned.hash()));
         if (continues && design.countsPairs() && !other.design.countsPairs()) {
-            throw new UserError("the model in service is naive, so it has not counted the pairs of fields that " + Text.fold(design.method().name())
+            throw new UserError("the model in service is naive, so it has not counted the pairs of fields that "
+                    + Text.fold(design.method().name())
                     + " needs. Give the new one another name, or delete the old one first");
         }
         return continues;

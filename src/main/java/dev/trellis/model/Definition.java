@@ -1,7 +1,6 @@
 package dev.trellis.model;
 
 import dev.trellis.event.Limits;
-
 import dev.trellis.feature.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

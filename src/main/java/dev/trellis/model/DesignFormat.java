@@ -21,20 +21,37 @@ final class DesignFormat {
 
     static Design read(Node root) {
         FeatureFormat.requireDistinctFields(root.get("features"));
-        Design.Method method = root.find("method").map(node -> word(node, Design.Method.values())).orElse(Design.Method.NAIVE);
-        List<Input> inputs = root.get("features").items().stream().flatMap(node -> inputs(node, method)).toList();
+        Design.Method method = root.find("method")
+                .map(node -> word(node, Design.Method.values()))
+                .orElse(Design.Method.NAIVE);
+        List<Input> inputs = root.get("features").items().stream()
+                .flatMap(node -> inputs(node, method))
+                .toList();
         if (method != Design.Method.NAIVE && inputs.size() > MOST_PAIRED_FIELDS) {
-            throw root.get("features").fault("a semi-naive method counts every pair of fields, and takes at most " + MOST_PAIRED_FIELDS);
+            throw root.get("features")
+                    .fault("a semi-naive method counts every pair of fields, and takes at most " + MOST_PAIRED_FIELDS);
         }
-        return new Design(inputs, method, parents(root, method, inputs.stream().map(input -> input.fields().get(0)).toList()),
+        return new Design(
+                inputs,
+                method,
+                parents(
+                        root,
+                        method,
+                        inputs.stream().map(input -> input.fields().get(0)).toList()),
                 root.find("smoothing").map(node -> node.number(0, 1e9)).orElse(1.0),
-                root.find("costs").map(node -> map(node, row -> map(row, cost -> cost.number(-1e15, 1e15)))).orElse(Map.of()),
-                root.find("explain").map(Node::flag).orElse(false), root.find("halfLife").map(Node::period).orElse(null),
-                root.find("maxSymbols").map(node -> (int) node.whole(1, 100_000_000)).orElse(Design.USUAL_MAX_SYMBOLS));
+                root.find("costs")
+                        .map(node -> map(node, row -> map(row, cost -> cost.number(-1e15, 1e15))))
+                        .orElse(Map.of()),
+                root.find("explain").map(Node::flag).orElse(false),
+                root.find("halfLife").map(Node::period).orElse(null),
+                root.find("maxSymbols")
+                        .map(node -> (int) node.whole(1, 100_000_000))
+                        .orElse(Design.USUAL_MAX_SYMBOLS));
     }
 
     private static <E extends Enum<E>> E word(Node node, E[] values) {
-        List<String> words = Arrays.stream(values).map(value -> Text.fold(value.name())).toList();
+        List<String> words =
+                Arrays.stream(values).map(value -> Text.fold(value.name())).toList();
         return values[words.indexOf(node.oneOf(words.toArray(String[]::new)))];
     }
 
@@ -78,18 +95,34 @@ final class DesignFormat {
     }
 
     private static void requireNoCycle(String field, Map<String, String> parents, Node given) {
-        if (Stream.iterate(parents.get(field), Objects::nonNull, parents::get).limit(parents.size()).anyMatch(field::equals)) {
+        if (Stream.iterate(parents.get(field), Objects::nonNull, parents::get)
+                .limit(parents.size())
+                .anyMatch(field::equals)) {
             throw given.get(field).fault("this field is its own ancestor");
         }
     }
 
     static Document write(Design design) {
         boolean spode = design.method() == Design.Method.SPODE;
-        return new Document().with("method", Text.fold(design.method().name()))
-                .with("parent", spode ? Field.names(design.fields()).stream().filter(field -> !design.parents().containsKey(field)).findFirst().orElseThrow() : null)
+        return new Document()
+                .with("method", Text.fold(design.method().name()))
+                .with(
+                        "parent",
+                        spode
+                                ? Field.names(design.fields()).stream()
+                                        .filter(field -> !design.parents().containsKey(field))
+                                        .findFirst()
+                                        .orElseThrow()
+                                : null)
                 .with("parents", design.method() == Design.Method.ODE ? new TreeMap<>(design.parents()) : null)
                 .with("smoothing", design.smoothing())
-                .with("features", design.inputs().stream().map(input -> new Document().with("type", input.type().word()).with("fields", input.fields())).toList())
+                .with(
+                        "features",
+                        design.inputs().stream()
+                                .map(input -> new Document()
+                                        .with("type", input.type().word())
+                                        .with("fields", input.fields()))
+                                .toList())
                 .unless(Map.of(), "costs", design.costs())
                 .unless(false, "explain", design.explain())
                 .with("halfLife", Durations.format(design.halfLife()))

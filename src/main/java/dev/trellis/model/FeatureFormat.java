@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** An HMM's features in a model file. */
 final class FeatureFormat {
-    
+
     private static final int MOST_COMPONENTS = 256;
     private static final int MOST_CORRELATED = 256;
 

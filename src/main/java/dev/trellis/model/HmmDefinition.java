@@ -1,13 +1,11 @@
 package dev.trellis.model;
 
-import dev.trellis.feature.Categorical;
-import dev.trellis.feature.Feature;
-
-import dev.trellis.hmm.Expectations;
-
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
+import dev.trellis.feature.Categorical;
+import dev.trellis.feature.Feature;
 import dev.trellis.feature.Field;
+import dev.trellis.hmm.Expectations;
 import dev.trellis.hmm.Hmm;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -44,9 +42,13 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
                 root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
                 FeatureFormat.readAll(root.get("features"), size));
         HmmSettings settings = HmmSettings.read(root);
-        long numbers = settings.learn() == null ? 0 : (long) size * Expectations.empty(hmm).tables().size();
+        long numbers = settings.learn() == null
+                ? 0
+                : (long) size * Expectations.empty(hmm).tables().size();
         if (numbers > MOST_LEARNED) {
-            throw root.get("learn").fault("this model's statistics are " + numbers + " numbers, and online learning takes up to " + MOST_LEARNED + "; use `trellis train`");
+            throw root.get("learn")
+                    .fault("this model's statistics are " + numbers + " numbers, and online learning takes up to "
+                            + MOST_LEARNED + "; use `trellis train`");
         }
         return new HmmDefinition(hmm, settings);
     }
@@ -63,8 +65,13 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
 
     @Override
     public int mostRows() {
-        return Definition.rowsFor((long) hmm.size() * (hmm.size() + hmm.features().stream().filter(feature -> !(feature instanceof Categorical))
-                .mapToLong(Feature::parameters).sum()) * (settings.learn() == null ? 1 : 4));
+        return Definition.rowsFor((long) hmm.size()
+                * (hmm.size()
+                        + hmm.features().stream()
+                                .filter(feature -> !(feature instanceof Categorical))
+                                .mapToLong(Feature::parameters)
+                                .sum())
+                * (settings.learn() == null ? 1 : 4));
     }
 
     @Override

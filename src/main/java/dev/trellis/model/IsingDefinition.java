@@ -18,10 +18,17 @@ public record IsingDefinition(Ising ising, boolean exact) implements Definition 
 
     static IsingDefinition read(Node root) {
         root.only("name", "kind", "beta", "eta", "h", "method");
-        return new IsingDefinition(new Ising(root.find("beta").map(node -> node.number(0, STRONGEST)).orElse(USUAL.beta()),
-                root.find("eta").map(node -> node.number(0, STRONGEST)).orElse(USUAL.eta()),
-                root.find("h").map(node -> node.number(-STRONGEST, STRONGEST)).orElse(USUAL.h())),
-                root.find("method").map(node -> node.oneOf("cut", "icm")).orElse("cut").equals("cut"));
+        return new IsingDefinition(
+                new Ising(
+                        root.find("beta").map(node -> node.number(0, STRONGEST)).orElse(USUAL.beta()),
+                        root.find("eta").map(node -> node.number(0, STRONGEST)).orElse(USUAL.eta()),
+                        root.find("h")
+                                .map(node -> node.number(-STRONGEST, STRONGEST))
+                                .orElse(USUAL.h())),
+                root.find("method")
+                        .map(node -> node.oneOf("cut", "icm"))
+                        .orElse("cut")
+                        .equals("cut"));
     }
 
     public Bitmap restore(Bitmap noisy) {
@@ -35,12 +42,20 @@ public record IsingDefinition(Ising ising, boolean exact) implements Definition 
 
     @Override
     public List<Field> fields() {
-        return Stream.of(Field.all(List.of("width", "height"), Field.Kind.COUNT), Field.all(List.of("pixels"), Field.Kind.TEXT)).flatMap(List::stream).toList();
+        return Stream.of(
+                        Field.all(List.of("width", "height"), Field.Kind.COUNT),
+                        Field.all(List.of("pixels"), Field.Kind.TEXT))
+                .flatMap(List::stream)
+                .toList();
     }
 
     @Override
     public Document document() {
-        return new Document().with("beta", ising.beta()).with("eta", ising.eta()).with("h", ising.h()).with("method", exact ? null : "icm");
+        return new Document()
+                .with("beta", ising.beta())
+                .with("eta", ising.eta())
+                .with("h", ising.h())
+                .with("method", exact ? null : "icm");
     }
 
     @Override

@@ -22,7 +22,9 @@ public record Learned(List<Slice> slices, @Nullable String origin) {
     /** Null if nothing has been learned. */
     static @Nullable Learned of(List<Slice> slices, @Nullable String lineage) {
         Learned plain = new Learned(slices, null);
-        return plain.classes().isEmpty() ? null : lineage == null ? plain : new Learned(slices, plain.originIn(lineage));
+        return plain.classes().isEmpty()
+                ? null
+                : lineage == null ? plain : new Learned(slices, plain.originIn(lineage));
     }
 
     public List<String> classes() {
@@ -54,18 +56,24 @@ public record Learned(List<Slice> slices, @Nullable String origin) {
             }
             tables.put(slice.title(), table);
         }
-        return new Document().unless(Event.NO_TIME, "asOf", slices.get(0).asOf()).with("classes", classes()).with("tables", tables);
+        return new Document()
+                .unless(Event.NO_TIME, "asOf", slices.get(0).asOf())
+                .with("classes", classes())
+                .with("tables", tables);
     }
 
     static Learned read(Node node, Design design) {
         node.only("origin", "asOf", "classes", "tables");
-        long asOf = node.find("asOf").map(time -> time.whole(-Event.LAST_TIME, Event.LAST_TIME)).orElse(Event.NO_TIME);
+        long asOf = node.find("asOf")
+                .map(time -> time.whole(-Event.LAST_TIME, Event.LAST_TIME))
+                .orElse(Event.NO_TIME);
         List<String> classes = node.get("classes").names(Limits.CLASSES * Limits.CLASSES);
         Knowledge shape = new Knowledge(design);
         Node tables = node.get("tables");
         for (String title : shape.titles()) {
             if (tables.find(title).isEmpty() && (title.equals("class") || title.startsWith("pair "))) {
-                throw tables.fault("has no table " + Text.quote(title) + ", which this method needs; remove learned and train again");
+                throw tables.fault("has no table " + Text.quote(title)
+                        + ", which this method needs; remove learned and train again");
             }
         }
         List<Slice> slices = new ArrayList<>();
@@ -81,9 +89,16 @@ public record Learned(List<Slice> slices, @Nullable String origin) {
 
     private static Slice slice(String title, Node table, long asOf, List<String> classes, List<String> measures) {
         table.only(Stream.concat(Stream.of("symbols"), measures.stream()).toArray(String[]::new));
-        List<String> symbols = table.get("symbols").items().stream().map(Node::text).toList();
-        double[][][] numbers = measures.stream().map(measure -> table.get(measure).rows(classes.size(), "class",
-                row -> measure.equals("means") ? row.numbers(symbols.size(), "symbol", -Limits.NUMBER, Limits.NUMBER) : row.numbers(symbols.size(), "symbol", 0, 1e130)))
+        List<String> symbols =
+                table.get("symbols").items().stream().map(Node::text).toList();
+        double[][][] numbers = measures.stream()
+                .map(measure -> table.get(measure)
+                        .rows(
+                                classes.size(),
+                                "class",
+                                row -> measure.equals("means")
+                                        ? row.numbers(symbols.size(), "symbol", -Limits.NUMBER, Limits.NUMBER)
+                                        : row.numbers(symbols.size(), "symbol", 0, 1e130)))
                 .toArray(double[][][]::new);
         return new Slice(title, asOf, classes, symbols, measures, numbers);
     }

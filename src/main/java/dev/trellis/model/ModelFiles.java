@@ -20,8 +20,15 @@ import java.util.function.Function;
 
 /** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
 public final class ModelFiles {
-    private static final Map<String, Function<Node, Definition>> KINDS =
-            new TreeMap<>(Map.of(HmmDefinition.KIND, HmmDefinition::read, ClassifierDefinition.KIND, ClassifierDefinition::read, NetworkDefinition.KIND, NetworkFormat::read, IsingDefinition.KIND, IsingDefinition::read));
+    private static final Map<String, Function<Node, Definition>> KINDS = new TreeMap<>(Map.of(
+            HmmDefinition.KIND,
+            HmmDefinition::read,
+            ClassifierDefinition.KIND,
+            ClassifierDefinition::read,
+            NetworkDefinition.KIND,
+            NetworkFormat::read,
+            IsingDefinition.KIND,
+            IsingDefinition::read));
 
     private ModelFiles() {}
 
@@ -47,7 +54,9 @@ public final class ModelFiles {
         String lower = Text.fold(name);
         if (lower.endsWith(".bif") || lower.endsWith(".uai")) {
             Tokens tokens = new Tokens(in, name);
-            return Model.of(Model.nameAfter(Path.of(name)), lower.endsWith(".bif") ? BifFormat.read(tokens) : UaiFormat.read(tokens));
+            return Model.of(
+                    Model.nameAfter(Path.of(name)),
+                    lower.endsWith(".bif") ? BifFormat.read(tokens) : UaiFormat.read(tokens));
         }
         Node root = Trees.read(in, name);
         Node modelName = root.get("name");
@@ -60,8 +69,17 @@ public final class ModelFiles {
 
     /** Reads a model from YAML or JSON text. */
     public static Model parse(String text) {
+        return parse(text, "model");
+    }
+
+    /** Reads a model from JSON text, faster than {@link #parse} would. */
+    public static Model parseJson(String text) {
+        return parse(text, "model.json");
+    }
+
+    private static Model parse(String text, String name) {
         try {
-            return read(new ByteArrayInputStream(text.getBytes(UTF_8)), "model");
+            return read(new ByteArrayInputStream(text.getBytes(UTF_8)), name);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

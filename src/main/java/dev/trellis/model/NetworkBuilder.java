@@ -1,5 +1,7 @@
 package dev.trellis.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
@@ -15,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** Gathers a network from any file format, with the checks that all of them share. */
 final class NetworkBuilder {
@@ -38,7 +39,8 @@ final class NetworkBuilder {
     }
 
     void variable(String name, List<String> states, Where where) {
-        if (Stream.concat(Stream.of(name), states.stream()).anyMatch(text -> text.isEmpty() || text.length() > Limits.NAME_LENGTH)) {
+        if (Stream.concat(Stream.of(name), states.stream())
+                .anyMatch(text -> text.isEmpty() || text.length() > Limits.NAME_LENGTH)) {
             throw where.fault("a name needs 1 to " + Limits.NAME_LENGTH + " characters");
         }
         requireStates(name, states.size(), where);
@@ -50,7 +52,8 @@ final class NetworkBuilder {
         }
         statesInAll += states.size();
         if (variables.size() == Limits.FIELDS || statesInAll > Limits.SYMBOLS) {
-            throw where.fault("past the limit of " + Limits.FIELDS + " variables with " + Limits.SYMBOLS + " states in all");
+            throw where.fault(
+                    "past the limit of " + Limits.FIELDS + " variables with " + Limits.SYMBOLS + " states in all");
         }
         variables.add(new FactorGraph.Variable(name, List.copyOf(states)));
         declarations.add(where);
@@ -58,7 +61,8 @@ final class NetworkBuilder {
 
     static void requireStates(String name, long count, Where where) {
         if (count < 1 || count > MOST_STATES) {
-            throw where.fault("the variable " + Text.quote(name) + " needs 1 to " + MOST_STATES + " states, not " + count);
+            throw where.fault(
+                    "the variable " + Text.quote(name) + " needs 1 to " + MOST_STATES + " states, not " + count);
         }
     }
 
@@ -81,18 +85,25 @@ final class NetworkBuilder {
     /** Checks a factor's variables before any room is made for it, and returns the size of its table. */
     int reserve(int[] scope, Where where) {
         if (scope.length > WIDEST_SCOPE || Arrays.stream(scope).distinct().count() < scope.length) {
-            throw where.fault(describe(scope) + (scope.length > WIDEST_SCOPE ? " has more than " + WIDEST_SCOPE + " variables" : " names a variable twice"));
+            throw where.fault(describe(scope)
+                    + (scope.length > WIDEST_SCOPE
+                            ? " has more than " + WIDEST_SCOPE + " variables"
+                            : " names a variable twice"));
         }
         double cells = new FactorGraph(variables, List.of(), false).cells(scope);
         if (cells > Method.MOST_CELLS || cellsInAll + cells > MOST_CELLS_IN_ALL || tables.size() == MOST_FACTORS) {
-            throw where.fault(describe(scope) + " is past the limit of " + Method.MOST_CELLS + " numbers in a table, or " + MOST_CELLS_IN_ALL + " in " + MOST_FACTORS + " tables");
+            throw where.fault(describe(scope) + " is past the limit of " + Method.MOST_CELLS
+                    + " numbers in a table, or " + MOST_CELLS_IN_ALL + " in " + MOST_FACTORS + " tables");
         }
         cellsInAll += (long) cells;
         return (int) cells;
     }
 
     String describe(int[] scope) {
-        return "the table of " + Text.list(Arrays.stream(scope).mapToObj(variable -> variable(variable).name()).toList());
+        return "the table of "
+                + Text.list(Arrays.stream(scope)
+                        .mapToObj(variable -> variable(variable).name())
+                        .toList());
     }
 
     void requireSize(int[] scope, long found, int needed, Where where) {
@@ -118,7 +129,9 @@ final class NetworkBuilder {
         for (int at = 0, width = child.states().size(); at < values.length; at += width) {
             double[] row = Arrays.copyOfRange(values, at, at + width);
             if (!Rounding.renormalise(row)) {
-                throw rowPlace.apply(at / width).fault("variable " + Text.quote(child.name()) + given(scope, at / width) + ": " + Rounding.complaint(row));
+                throw rowPlace.apply(at / width)
+                        .fault("variable " + Text.quote(child.name()) + given(scope, at / width) + ": "
+                                + Rounding.complaint(row));
             }
             System.arraycopy(row, 0, values, at, width);
         }
@@ -130,7 +143,8 @@ final class NetworkBuilder {
         ArrayDeque<String> states = new ArrayDeque<>();
         for (int place = scope.length - 2, rest = row; place >= 0; place--) {
             FactorGraph.Variable parent = variable(scope[place]);
-            states.push(parent.name() + " = " + parent.states().get(rest % parent.states().size()));
+            states.push(parent.name() + " = "
+                    + parent.states().get(rest % parent.states().size()));
             rest /= parent.states().size();
         }
         return states.isEmpty() ? "" : " given " + Text.list(states);
@@ -142,14 +156,23 @@ final class NetworkBuilder {
         }
         for (int variable = 0; directed && variable < variables.size(); variable++) {
             if (!conditionals.containsKey(variable)) {
-                throw declarations.get(variable).fault("the variable " + Text.quote(variable(variable).name()) + " has no table");
+                throw declarations
+                        .get(variable)
+                        .fault("the variable " + Text.quote(variable(variable).name()) + " has no table");
             }
         }
-        FactorGraph graph = new FactorGraph(List.copyOf(variables), tables.stream().map(table -> table.factor(temperature)).toList(), directed);
+        FactorGraph graph = new FactorGraph(
+                List.copyOf(variables),
+                tables.stream().map(table -> table.factor(temperature)).toList(),
+                directed);
         List<Integer> cycle = directed ? List.copyOf(Separation.cycles(graph)) : List.of();
         if (!cycle.isEmpty()) {
-            throw requireNonNull(conditionals.get(cycle.get(0))).fault("the variable " + Text.quote(variable(cycle.get(0)).name())
-                    + " is its own ancestor; the cycle runs through " + Text.list(cycle.stream().map(member -> variable(member).name()).toList()));
+            throw requireNonNull(conditionals.get(cycle.get(0)))
+                    .fault("the variable " + Text.quote(variable(cycle.get(0)).name())
+                            + " is its own ancestor; the cycle runs through "
+                            + Text.list(cycle.stream()
+                                    .map(member -> variable(member).name())
+                                    .toList()));
         }
         Method method = Method.of(graph);
         if (!method.possible()) {

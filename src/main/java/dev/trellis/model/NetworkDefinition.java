@@ -17,20 +17,37 @@ import java.util.stream.IntStream;
  * @param tables the factors as the file has them
  * @param query the variables to report; all if it is empty
  */
-public record NetworkDefinition(FactorGraph graph, Method method, List<Table> tables, double temperature, List<String> query, boolean mostProbable) implements Definition {
+public record NetworkDefinition(
+        FactorGraph graph,
+        Method method,
+        List<Table> tables,
+        double temperature,
+        List<String> query,
+        boolean mostProbable)
+        implements Definition {
     public static final String KIND = "network";
 
     /** A factor's values, or its energies. */
     public record Table(int[] scope, double[] values, boolean energies) {
         Factor factor(double temperature) {
-            return new Factor(scope, Arrays.stream(values).map(value -> energies ? -value / temperature : Math.log(value)).toArray());
+            return new Factor(
+                    scope,
+                    Arrays.stream(values)
+                            .map(value -> energies ? -value / temperature : Math.log(value))
+                            .toArray());
         }
     }
 
     /** The same network, asked other things. */
     public NetworkDefinition asking(List<String> variables, boolean assignment) {
         variables.forEach(this::variable);
-        return new NetworkDefinition(graph, method, tables, temperature, variables.stream().distinct().toList(), assignment);
+        return new NetworkDefinition(
+                graph,
+                method,
+                tables,
+                temperature,
+                variables.stream().distinct().toList(),
+                assignment);
     }
 
     /**
@@ -39,7 +56,8 @@ public record NetworkDefinition(FactorGraph graph, Method method, List<Table> ta
      * @throws UserError if there is none of that name
      */
     public int variable(String name) {
-        List<String> names = graph.variables().stream().map(FactorGraph.Variable::name).toList();
+        List<String> names =
+                graph.variables().stream().map(FactorGraph.Variable::name).toList();
         if (!names.contains(name)) {
             throw new UserError("the network has no variable " + Text.quote(name) + "; it has " + Text.list(names));
         }
@@ -48,7 +66,9 @@ public record NetworkDefinition(FactorGraph graph, Method method, List<Table> ta
 
     /** The numbers of the variables to report. */
     public int[] queried() {
-        return query.isEmpty() ? IntStream.range(0, graph.size()).toArray() : query.stream().mapToInt(this::variable).toArray();
+        return query.isEmpty()
+                ? IntStream.range(0, graph.size()).toArray()
+                : query.stream().mapToInt(this::variable).toArray();
     }
 
     @Override
@@ -58,7 +78,9 @@ public record NetworkDefinition(FactorGraph graph, Method method, List<Table> ta
 
     @Override
     public List<Field> fields() {
-        return graph.variables().stream().map(variable -> new Field(variable.name(), Field.Kind.SYMBOL, new Symbols(variable.states()))).toList();
+        return graph.variables().stream()
+                .map(variable -> new Field(variable.name(), Field.Kind.SYMBOL, new Symbols(variable.states())))
+                .toList();
     }
 
     @Override
@@ -78,8 +100,11 @@ public record NetworkDefinition(FactorGraph graph, Method method, List<Table> ta
 
     @Override
     public String summary() {
-        return graph.size() + " variables and " + tables.size() + " factors, " + (graph.directed() ? "directed; " : "undirected; ") + (method.exact()
-                ? "exact inference on a junction tree of " + method.work() + " cells"
-                : "loopy belief propagation, which is approximate, because a junction tree would pass " + Method.MOST_CELLS + " cells");
+        return graph.size() + " variables and " + tables.size() + " factors, "
+                + (graph.directed() ? "directed; " : "undirected; ")
+                + (method.exact()
+                        ? "exact inference on a junction tree of " + method.work() + " cells"
+                        : "loopy belief propagation, which is approximate, because a junction tree would pass "
+                                + Method.MOST_CELLS + " cells");
     }
 }

@@ -21,21 +21,36 @@ final class NetworkFormat {
         NetworkBuilder builder = new NetworkBuilder();
         declare(root.get("variables"), builder);
         List<Node> factors = root.get("factors").items();
-        List<int[]> scopes = factors.stream().map(factor -> scope(factor.only("scope", "table", "energies").get("scope"), builder)).toList();
-        boolean directed = root.find("directed").map(Node::flag).orElseGet(() -> looksDirected(factors, scopes, builder.size()));
-        String doubt = directed && root.find("directed").isEmpty() ? ". If the network is undirected, say `directed: false`" : "";
+        List<int[]> scopes = factors.stream()
+                .map(factor -> scope(factor.only("scope", "table", "energies").get("scope"), builder))
+                .toList();
+        boolean directed =
+                root.find("directed").map(Node::flag).orElseGet(() -> looksDirected(factors, scopes, builder.size()));
+        String doubt = directed && root.find("directed").isEmpty()
+                ? ". If the network is undirected, say `directed: false`"
+                : "";
         try {
             for (int i = 0; i < factors.size(); i++) {
                 add(factors.get(i), scopes.get(i), directed, builder);
             }
-            return ask(builder.build(directed, root.find("temperature").map(node -> node.number(1e-100, 1e100)).orElse(1.0), root::fault), root);
+            return ask(
+                    builder.build(
+                            directed,
+                            root.find("temperature")
+                                    .map(node -> node.number(1e-100, 1e100))
+                                    .orElse(1.0),
+                            root::fault),
+                    root);
         } catch (UserError e) {
-            throw e.getMessage().matches("(?s).*(, not 1|is its own ancestor.*)") ? new UserError(e.getMessage() + doubt, e) : e;
+            throw e.getMessage().matches("(?s).*(, not 1|is its own ancestor.*)")
+                    ? new UserError(e.getMessage() + doubt, e)
+                    : e;
         }
     }
 
     private static NetworkDefinition ask(NetworkDefinition network, Node root) {
-        List<String> query = root.find("query").map(node -> node.names(Limits.FIELDS)).orElse(List.of());
+        List<String> query =
+                root.find("query").map(node -> node.names(Limits.FIELDS)).orElse(List.of());
         boolean mostProbable = root.find("mostProbable").map(Node::flag).orElse(false);
         try {
             return network.asking(query, mostProbable);
@@ -47,20 +62,36 @@ final class NetworkFormat {
     /** Variables are a map from name to states, or a list of entries with a name and states. */
     private static void declare(Node variables, NetworkBuilder builder) {
         if (variables.isMap()) {
-            variables.entries().forEach((name, states) -> builder.variable(name, states.names(Limits.SYMBOLS), states::fault));
+            variables
+                    .entries()
+                    .forEach((name, states) -> builder.variable(name, states.names(Limits.SYMBOLS), states::fault));
         } else {
-            variables.items().forEach(item -> builder.variable(item.only("name", "states").get("name").name(), item.get("states").names(Limits.SYMBOLS), item::fault));
+            variables
+                    .items()
+                    .forEach(item -> builder.variable(
+                            item.only("name", "states").get("name").name(),
+                            item.get("states").names(Limits.SYMBOLS),
+                            item::fault));
         }
     }
 
     private static int[] scope(Node names, NetworkBuilder builder) {
-        return (names.isList() ? names.items() : List.of(names)).stream().mapToInt(name -> builder.number(name.text(), name::fault)).toArray();
+        return (names.isList() ? names.items() : List.of(names))
+                .stream()
+                        .mapToInt(name -> builder.number(name.text(), name::fault))
+                        .toArray();
     }
 
     /** Whether each variable is the last of exactly one table. */
     private static boolean looksDirected(List<Node> factors, List<int[]> scopes, int variables) {
-        return factors.size() == variables && factors.stream().allMatch(factor -> factor.find("energies").isEmpty())
-                && scopes.stream().filter(scope -> scope.length > 0).map(scope -> scope[scope.length - 1]).distinct().count() == variables;
+        return factors.size() == variables
+                && factors.stream().allMatch(factor -> factor.find("energies").isEmpty())
+                && scopes.stream()
+                                .filter(scope -> scope.length > 0)
+                                .map(scope -> scope[scope.length - 1])
+                                .distinct()
+                                .count()
+                        == variables;
     }
 
     private static void add(Node factor, int[] scope, boolean directed, NetworkBuilder builder) {
@@ -72,9 +103,16 @@ final class NetworkFormat {
         Node table = factor.get(energies ? "energies" : "table");
         List<Node> leaves = leaves(table).limit(Method.MOST_CELLS + 1L).toList();
         builder.requireSize(scope, leaves.size(), cells, table::fault);
-        double[] values = leaves.stream().mapToDouble(leaf -> energies ? leaf.number(-MOST_ENERGY, MOST_ENERGY) : leaf.number(0, 1e300)).toArray();
+        double[] values = leaves.stream()
+                .mapToDouble(leaf -> energies ? leaf.number(-MOST_ENERGY, MOST_ENERGY) : leaf.number(0, 1e300))
+                .toArray();
         if (directed) {
-            builder.conditional(scope, values, factor::fault, row -> leaves.get(row * builder.variable(scope[scope.length - 1]).states().size())::fault);
+            builder.conditional(
+                    scope,
+                    values,
+                    factor::fault,
+                    row -> leaves.get(row
+                            * builder.variable(scope[scope.length - 1]).states().size())::fault);
         } else {
             builder.potential(scope, values, energies);
         }
@@ -89,10 +127,24 @@ final class NetworkFormat {
         FactorGraph graph = network.graph();
         Map<String, List<String>> variables = new LinkedHashMap<>();
         graph.variables().forEach(variable -> variables.put(variable.name(), variable.states()));
-        return new Document().with("directed", graph.directed()).unless(List.of(), "query", network.query()).unless(false, "mostProbable", network.mostProbable())
-                .unless(1.0, "temperature", network.temperature()).with("variables", variables)
-                .with("factors", network.tables().stream().map(table -> new Document()
-                        .with("scope", Arrays.stream(table.scope()).mapToObj(variable -> graph.variables().get(variable).name()).toList())
-                        .with(table.energies() ? "energies" : "table", table.values())).toList());
+        return new Document()
+                .with("directed", graph.directed())
+                .unless(List.of(), "query", network.query())
+                .unless(false, "mostProbable", network.mostProbable())
+                .unless(1.0, "temperature", network.temperature())
+                .with("variables", variables)
+                .with(
+                        "factors",
+                        network.tables().stream()
+                                .map(table -> new Document()
+                                        .with(
+                                                "scope",
+                                                Arrays.stream(table.scope())
+                                                        .mapToObj(variable -> graph.variables()
+                                                                .get(variable)
+                                                                .name())
+                                                        .toList())
+                                        .with(table.energies() ? "energies" : "table", table.values()))
+                                .toList());
     }
 }

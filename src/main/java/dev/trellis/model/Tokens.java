@@ -1,12 +1,13 @@
 package dev.trellis.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The words and signs of a BIF or UAI file, with their lines. */
 final class Tokens {
@@ -114,7 +115,11 @@ final class Tokens {
             moveTo(start + quoted.text.length() + 2);
             return quoted;
         }
-        while (at < text.length() && !isFiller(text.charAt(at)) && SIGNS.indexOf(text.charAt(at)) < 0 && !text.startsWith("/*", at) && !text.startsWith("//", at)) {
+        while (at < text.length()
+                && !isFiller(text.charAt(at))
+                && SIGNS.indexOf(text.charAt(at)) < 0
+                && !text.startsWith("/*", at)
+                && !text.startsWith("//", at)) {
             at++;
         }
         return new Token(text.substring(start, at), false, file, line);

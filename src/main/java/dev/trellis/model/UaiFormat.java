@@ -1,11 +1,10 @@
 package dev.trellis.model;
 
+import dev.trellis.model.Tokens.Token;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-
-import dev.trellis.model.Tokens.Token;
 
 /** Reads the UAI competition's format, BAYES or MARKOV. Variables and states are named by their numbers. */
 final class UaiFormat {
@@ -24,7 +23,8 @@ final class UaiFormat {
             Token states = in.next();
             int size = states.whole("the number of states of variable " + name);
             NetworkBuilder.requireStates(name, size, states);
-            builder.variable(name, IntStream.range(0, size).mapToObj(Integer::toString).toList(), states);
+            builder.variable(
+                    name, IntStream.range(0, size).mapToObj(Integer::toString).toList(), states);
         }
         List<Scope> scopes = new ArrayList<>();
         for (int count = in.next().whole("the number of factors"); scopes.size() < count; ) {
@@ -56,8 +56,19 @@ final class UaiFormat {
             values[cell] = in.next().weight(what);
         }
         if (directed) {
-            builder.conditional(scope.variables, values, start,
-                    row -> new Token("", false, start.file(), lines[row * builder.variable(scope.variables[scope.variables.length - 1]).states().size()]));
+            builder.conditional(
+                    scope.variables,
+                    values,
+                    start,
+                    row -> new Token(
+                            "",
+                            false,
+                            start.file(),
+                            lines[
+                                    row
+                                            * builder.variable(scope.variables[scope.variables.length - 1])
+                                                    .states()
+                                                    .size()]));
         } else {
             builder.potential(scope.variables, values, false);
         }

@@ -32,11 +32,13 @@ final class Census implements AutoCloseable {
         return shares.get(model);
     }
 
-    List<String> modelsWithState() {
-        return shares.entrySet().stream()
-                .filter(share -> share.getValue().bytes() > 0)
-                .map(Map.Entry::getKey)
-                .toList();
+    /** The models that have state here, or have had events. */
+    List<String> models() {
+        return List.copyOf(shares.keySet());
+    }
+
+    void forget(String model) {
+        shares.remove(model);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.trellis.streams;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -44,6 +45,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** How to reach Kafka and the schema registry. Its failures become messages that give away no secret. */
 public final class Cluster {
@@ -224,7 +226,7 @@ public final class Cluster {
             }
             root = root instanceof AuthenticationException ? root : cause;
         }
-        if (root instanceof org.apache.kafka.common.errors.TimeoutException) {
+        if (root instanceof TimeoutException) {
             return new UserError(
                     "no Kafka broker answers at " + address()
                             + "; check --bootstrap-server and the security settings, or start `trellis serve`",

@@ -9,6 +9,7 @@ import dev.trellis.engine.Deployed;
 import dev.trellis.engine.Engine;
 import dev.trellis.engine.Handler;
 import dev.trellis.engine.Ports;
+import dev.trellis.engine.States;
 import dev.trellis.engine.Tallies;
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
@@ -19,6 +20,8 @@ import dev.trellis.feature.Field;
 import dev.trellis.wire.Channel;
 import dev.trellis.wire.ValueReader;
 import java.util.List;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -47,14 +50,19 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
 
     @Override
     public void process(Record<byte[], byte[]> record) {
-        requireNonNull(task).process(record);
+        Task running = requireNonNull(task);
+        running.lock.lock();
+        try {
+            running.process(record);
+        } finally {
+            running.lock.unlock();
+        }
     }
 
     @Override
     public void close() {
         if (task != null) {
-            task.engine.close();
-            task.census.close();
+            task.close();
             task = null;
         }
     }
@@ -66,6 +74,8 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
         private final Census census;
         private final Publisher publisher;
         private final Engine engine;
+        private final States states;
+        private final Lock lock = new ReentrantLock();
         private final Housekeeping housekeeping;
 
         // The record in hand, as far as it has been made out.
@@ -78,12 +88,20 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
             census = new Census(wiring.meters());
             StoreBacking backing = new StoreBacking(context.getStateStore(Topics.STATE_STORE), census);
             backing.takeCensus();
-            census.open();
             StoreDeadlines deadlines = new StoreDeadlines(context.getStateStore(Topics.DEADLINE_STORE));
             publisher = new Publisher(context, Topologies.ENGINE, wiring, census::of);
-            engine = new Engine(
-                    new Ports(new CachedStates(backing, true, wiring.cacheBytes()), deadlines, this, publisher));
-            housekeeping = new Housekeeping(context, wiring, engine, deadlines, census);
+            states = new CachedStates(backing, true, wiring.cacheBytes());
+            engine = new Engine(new Ports(states, deadlines, this, publisher));
+            census.models().forEach(engine::resume);
+            housekeeping = new Housekeeping(context, wiring, engine, deadlines, census, lock);
+            census.open();
+            wiring.open().add(partition, lock, states);
+        }
+
+        void close() {
+            wiring.open().remove(partition, lock, states);
+            engine.close();
+            census.close();
         }
 
         void process(Record<byte[], byte[]> record) {

@@ -4,6 +4,7 @@ import dev.trellis.engine.Deployed;
 import dev.trellis.engine.Engine;
 import dev.trellis.engine.Handler;
 import java.time.Duration;
+import java.util.concurrent.locks.Lock;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -24,6 +25,7 @@ final class Housekeeping {
     private final Engine engine;
     private final StoreDeadlines deadlines;
     private final Census census;
+    private final Lock lock;
     private @Nullable Cancellable quick;
 
     Housekeeping(
@@ -31,7 +33,9 @@ final class Housekeeping {
             Wiring wiring,
             Engine engine,
             StoreDeadlines deadlines,
-            Census census) {
+            Census census,
+            Lock lock) {
+        this.lock = lock;
         this.context = context;
         this.wiring = wiring;
         this.engine = engine;
@@ -57,6 +61,15 @@ final class Housekeeping {
     }
 
     private void run(long now) {
+        lock.lock();
+        try {
+            tidy(now);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void tidy(long now) {
         long drained = wiring.drainedUntil().getAsLong();
         deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> {
             Deployed model = wiring.models().find(key.model());
@@ -65,13 +78,15 @@ final class Housekeeping {
             }
         });
         boolean busy = isDeadlineNear(now);
-        for (String name : census.modelsWithState()) {
+        for (String name : census.models()) {
             Deployed model = wiring.models().find(name);
             if (model != null && model.model().definition().learns() != null) {
                 // Opening the handler also takes up a journal that a crash left behind.
                 engine.handler(model).tick();
+            } else if (wiring.models().deleted(name) && engine.retire(name, RETIRED_AT_ONCE)) {
+                busy = true;
             } else if (wiring.models().deleted(name)) {
-                busy |= engine.retire(name, RETIRED_AT_ONCE);
+                census.forget(name);
             }
         }
         if (busy && quick == null) {

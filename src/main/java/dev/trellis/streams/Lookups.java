@@ -1,34 +1,26 @@
 package dev.trellis.streams;
 
-import org.apache.kafka.common.serialization.StringSerializer;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.trellis.engine.CachedStates;
 import dev.trellis.engine.Sequences;
 import dev.trellis.engine.States;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
-import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.KeyQueryMetadata;
-import org.apache.kafka.streams.StoreQueryParameters;
 import org.apache.kafka.streams.StreamsMetadata;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
-import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.HostInfo;
-import org.apache.kafka.streams.state.QueryableStoreTypes;
-import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 
 /** Reads open sequences from this instance's stores, and knows which instance has the others. */
 public final class Lookups {
     private final KafkaStreams streams;
     private final int partitions;
     private final HostInfo self;
-    private final Meters meters;
+    private final OpenPartitions open;
 
     /** The key's partition is between owners, or still being restored. */
     public static final class Moving extends RuntimeException {
@@ -39,17 +31,17 @@ public final class Lookups {
         }
     }
 
-    Lookups(KafkaStreams streams, int partitions, String advertised, Meters meters) {
+    Lookups(KafkaStreams streams, int partitions, String advertised, OpenPartitions open) {
         this.streams = streams;
         this.partitions = partitions;
-        this.meters = meters;
+        this.open = open;
         self = HostInfo.buildFromEndpoint(advertised);
     }
 
     /** The host and port of the instance that has a key, or nothing if this one does. */
     public Optional<String> owner(String key) {
-        KeyQueryMetadata metadata = whileSettled(() ->
-                streams.queryMetadataForKey(Topics.STATE_STORE, key, new StringSerializer()));
+        KeyQueryMetadata metadata =
+                whileSettled(() -> streams.queryMetadataForKey(Topics.STATE_STORE, key, new StringSerializer()));
         if (metadata == null || metadata.activeHost().port() < 0) {
             throw new Moving();
         }
@@ -81,20 +73,17 @@ public final class Lookups {
 
     /** A sequence that this instance has. It includes events whose transaction is still open. */
     public Optional<Sequences.View> find(String model, String key, int top) {
-        return whileSettled(() -> new Sequences(model, states(parameters().withPartition(home(key)))).find(key, top));
+        return whileSettled(() -> open.read(home(key), states -> new Sequences(model, states).find(key, top)));
     }
 
     /** Some of this instance's keys that begin with a text. */
     public List<String> search(String model, String prefix, int limit) {
-        return whileSettled(() -> states(parameters()).names(States.Space.SEQUENCE, model, prefix, limit));
-    }
-
-    private static StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> parameters() {
-        return StoreQueryParameters.fromNameAndType(Topics.STATE_STORE, QueryableStoreTypes.keyValueStore());
-    }
-
-    private States states(StoreQueryParameters<ReadOnlyKeyValueStore<Bytes, byte[]>> parameters) {
-        return new CachedStates(new StoreBacking(streams.store(parameters), new Census(meters)), true, 0);
+        return whileSettled(() -> open.numbers().stream()
+                .flatMap(partition ->
+                        open
+                                .read(partition, states -> states.names(States.Space.SEQUENCE, model, prefix, limit))
+                                .stream())
+                .toList());
     }
 
     private static <T> T whileSettled(Supplier<T> query) {

@@ -96,12 +96,21 @@ public final class Meters {
 
     public Totals totals() {
         Collection<Timer> timers = registry.find("trellis.latency").timers();
-        return new Totals(total("trellis.events"), total("trellis.results"), total("trellis.rejected"), total("trellis.consumer.lag"),
-                timers.stream().mapToDouble(timer -> timer.totalTime(TimeUnit.MILLISECONDS)).sum(), timers.stream().mapToDouble(Timer::count).sum());
+        return new Totals(
+                total("trellis.events"),
+                total("trellis.results"),
+                total("trellis.rejected"),
+                total("trellis.consumer.lag"),
+                timers.stream()
+                        .mapToDouble(timer -> timer.totalTime(TimeUnit.MILLISECONDS))
+                        .sum(),
+                timers.stream().mapToDouble(Timer::count).sum());
     }
 
     private double total(String name) {
-        return registry.find(name).meters().stream().mapToDouble(meter -> meter.measure().iterator().next().getValue()).sum();
+        return registry.find(name).meters().stream()
+                .mapToDouble(meter -> meter.measure().iterator().next().getValue())
+                .sum();
     }
 
     /** Everything, in Prometheus's text format. */

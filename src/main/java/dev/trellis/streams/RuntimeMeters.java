@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.processor.StateRestoreListener;
+import java.lang.management.ManagementFactory;
 
 /** The useful figures of Kafka Streams and the JVM. Streams' own are summed, because their tags change with every thread. */
 final class RuntimeMeters implements StateRestoreListener {
@@ -35,7 +36,10 @@ final class RuntimeMeters implements StateRestoreListener {
                 () -> remaining.values().stream().mapToLong(left -> left).sum());
         Stream.of(new JvmMemoryMetrics(), new JvmThreadMetrics(), new ProcessorMetrics(), new UptimeMetrics())
                 .forEach(binder -> binder.bindTo(registry));
-        FunctionCounter.builder("jvm.gc.time", registry, unused -> java.lang.management.ManagementFactory.getGarbageCollectorMXBeans().stream()
+        FunctionCounter.builder(
+                        "jvm.gc.time",
+                        registry,
+                        unused -> ManagementFactory.getGarbageCollectorMXBeans().stream()
                                         .mapToLong(collector -> collector.getCollectionTime())
                                         .sum()
                                 / 1000.0)

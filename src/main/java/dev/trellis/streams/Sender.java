@@ -1,11 +1,10 @@
 package dev.trellis.streams;
 
-import dev.trellis.event.Label;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
+import dev.trellis.event.Label;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Observation;
 import dev.trellis.event.Reason;

@@ -88,6 +88,7 @@ public final class Service implements AutoCloseable {
                 cluster.registry(),
                 settings.sources(),
                 meters,
+                new OpenPartitions(),
                 Runtime.getRuntime().maxMemory() / 4 / partitions);
         keep(new Background("models", Duration.ZERO, catalog::follow, this::fail));
         keep(new Background("tallies", Duration.ZERO, tallies::follow, this::fail));
@@ -96,7 +97,7 @@ public final class Service implements AutoCloseable {
                 Topologies.build(wiring),
                 new StreamsConfig(cluster.settings(
                         settings.streamsDefaults(cluster.topics().name())))));
-        lookups = new Lookups(streams, partitions, settings.advertised(), meters);
+        lookups = new Lookups(streams, partitions, settings.advertised(), wiring.open());
         startStreams(inputs);
     }
 

@@ -11,16 +11,14 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's state store, as the engine's bytes. */
 final class StoreBacking implements CachedStates.Backing {
-    private final ReadOnlyKeyValueStore<Bytes, byte[]> store;
+    private final KeyValueStore<Bytes, byte[]> store;
     private final Census census;
 
-    /** A store that can only be read serves for look-ups. */
-    StoreBacking(ReadOnlyKeyValueStore<Bytes, byte[]> store, Census census) {
+    StoreBacking(KeyValueStore<Bytes, byte[]> store, Census census) {
         this.store = store;
         this.census = census;
     }
@@ -32,7 +30,7 @@ final class StoreBacking implements CachedStates.Backing {
                 States.Key key = CachedStates.keyOf(entry.key.get());
                 ByteBuffer payload = Stored.open(entry.value);
                 if (key != null && payload != null) {
-                    grew(key.model(), entry.value.length);
+                    grew(key.model(), key.space().measured() ? entry.value.length : 0);
                     if (key.space() == States.Space.SEQUENCE) {
                         census.of(key.model()).moved(null, Sequences.stateOf(payload));
                     }
@@ -48,7 +46,7 @@ final class StoreBacking implements CachedStates.Backing {
 
     @Override
     public void put(byte[] key, byte @Nullable [] value) {
-        ((KeyValueStore<Bytes, byte[]>) store).put(Bytes.wrap(key), value);
+        store.put(Bytes.wrap(key), value);
     }
 
     @Override

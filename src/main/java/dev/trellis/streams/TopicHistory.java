@@ -39,13 +39,23 @@ public final class TopicHistory {
      * @param model the name that the events must be for; null will do if they are all for one
      * @param refusals hears of each event that cannot be used, and why
      */
-    public TopicHistory(Cluster cluster, String topic, List<Source> sources, @Nullable String model, BiConsumer<Origin, String> refusals) {
+    public TopicHistory(
+            Cluster cluster,
+            String topic,
+            List<Source> sources,
+            @Nullable String model,
+            BiConsumer<Origin, String> refusals) {
         this.cluster = cluster;
         this.topic = topic;
         this.model = model;
         this.refusals = refusals;
-        List<Source> onTopic = sources.stream().filter(source -> source.topic().equals(topic)).toList();
-        this.sources = onTopic.size() == 1 ? onTopic : onTopic.stream().filter(source -> model != null && source.models().contains(model)).toList();
+        List<Source> onTopic =
+                sources.stream().filter(source -> source.topic().equals(topic)).toList();
+        this.sources = onTopic.size() == 1
+                ? onTopic
+                : onTopic.stream()
+                        .filter(source -> model != null && source.models().contains(model))
+                        .toList();
         if (this.sources.isEmpty() && !onTopic.isEmpty()) {
             throw new UserError("several sources read " + topic + "; say with --for which model's to use");
         }
@@ -53,20 +63,40 @@ public final class TopicHistory {
 
     /** The fields that the first events have: numbers where they all look like numbers, and otherwise text. */
     public List<Field> guessFields() {
-        List<Field> mapped = Field.all(sources.stream().flatMap(source -> source.fields().keySet().stream()).distinct().toList(), Field.Kind.TEXT);
+        List<Field> mapped = Field.all(
+                sources.stream()
+                        .flatMap(source -> source.fields().keySet().stream())
+                        .distinct()
+                        .toList(),
+                Field.Kind.TEXT);
         if (!sources.isEmpty() && mapped.isEmpty()) {
             throw new UserError("without a start model, the source of " + topic + " must list its fields");
         }
         Map<String, Boolean> numeric = new LinkedHashMap<>();
         LongAdder seen = new LongAdder();
-        read(mapped, (origin, why) -> {}, (origin, record) -> record.observation.events().stream().limit(SAMPLED).forEach(event -> {
-            seen.increment();
-            for (String name : seen.sum() <= SAMPLED ? event.values().columns().names() : List.<String>of()) {
-                Object cell = event.values().get(name);
-                numeric.merge(name, cell == null || Text.of(cell).isBlank() || !Double.isNaN(Text.number(Text.of(cell))), Boolean::logicalAnd);
-            }
-        }));
-        return numeric.entrySet().stream().map(field -> new Field(field.getKey(), field.getValue() ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE)).toList();
+        read(
+                mapped,
+                (origin, why) -> {},
+                (origin, record) -> record.observation.events().stream()
+                        .limit(SAMPLED)
+                        .forEach(event -> {
+                            seen.increment();
+                            for (String name : seen.sum() <= SAMPLED
+                                    ? event.values().columns().names()
+                                    : List.<String>of()) {
+                                Object cell = event.values().get(name);
+                                numeric.merge(
+                                        name,
+                                        cell == null
+                                                || Text.of(cell).isBlank()
+                                                || !Double.isNaN(Text.number(Text.of(cell))),
+                                        Boolean::logicalAnd);
+                            }
+                        }));
+        return numeric.entrySet().stream()
+                .map(field ->
+                        new Field(field.getKey(), field.getValue() ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE))
+                .toList();
     }
 
     /** Adds every event. Record timestamps order those without a time, because a key may be in several partitions. */
@@ -77,7 +107,9 @@ public final class TopicHistory {
                     if (event.fault() != null) {
                         throw event.fault();
                     }
-                    history.add(record.key, new Event(event.timeOr(origin.timestamp()), null, event.label(), event.values()));
+                    history.add(
+                            record.key,
+                            new Event(event.timeOr(origin.timestamp()), null, event.label(), event.values()));
                 } catch (BadEvent bad) {
                     refusals.accept(origin, bad.getMessage());
                 }
@@ -90,13 +122,16 @@ public final class TopicHistory {
 
     private void read(List<Field> fields, BiConsumer<Origin, String> faults, BiConsumer<Origin, Keyed> action) {
         ValueReader values = new ValueReader(cluster.registry(), null);
-        List<SourceReader> readers = sources.stream().map(source -> new SourceReader(source, cluster.registry())).toList();
+        List<SourceReader> readers = sources.stream()
+                .map(source -> new SourceReader(source, cluster.registry()))
+                .toList();
         String asked = model;
         try (TopicReader reader = new TopicReader(cluster, topic)) {
             reader.readPartitionByPartition(consumed -> {
                 Incoming record = Incoming.of(consumed);
                 try {
-                    (readers.isEmpty() ? own(record, values, asked != null) : mapped(record, readers, fields)).forEach(keyed -> action.accept(record.origin(), keyed));
+                    (readers.isEmpty() ? own(record, values, asked != null) : mapped(record, readers, fields))
+                            .forEach(keyed -> action.accept(record.origin(), keyed));
                 } catch (BadEvent bad) {
                     faults.accept(record.origin(), bad.getMessage());
                 }
@@ -111,13 +146,16 @@ public final class TopicHistory {
             return Stream.of(keyed(ValueReader.key(record.key()), observation));
         }
         if (!chosen) {
-            throw new UserError(topic + " holds events for " + Text.quote(String.valueOf(model)) + " and for " + Text.quote(observation.model()) + "; choose with --for");
+            throw new UserError(topic + " holds events for " + Text.quote(String.valueOf(model)) + " and for "
+                    + Text.quote(observation.model()) + "; choose with --for");
         }
         return Stream.empty();
     }
 
     private static Stream<Keyed> mapped(Incoming record, List<SourceReader> readers, List<Field> fields) {
-        return readers.stream().flatMap(reader -> Stream.ofNullable(reader.match(record)).map(match -> keyed(match.key(), Observation.of(null, reader.event(match, fields)))));
+        return readers.stream()
+                .flatMap(reader -> Stream.ofNullable(reader.match(record))
+                        .map(match -> keyed(match.key(), Observation.of(null, reader.event(match, fields)))));
     }
 
     private static Keyed keyed(@Nullable String key, Observation observation) {

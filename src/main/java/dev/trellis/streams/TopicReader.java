@@ -16,6 +16,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
 
 /** Reads a topic's committed records, for one thread. */
 public final class TopicReader implements AutoCloseable {
@@ -75,7 +76,7 @@ public final class TopicReader implements AutoCloseable {
             }
             heard = records.nextOffsets().isEmpty() ? heard : System.nanoTime();
             if (System.nanoTime() - heard > STALL.toNanos()) {
-                throw new org.apache.kafka.common.errors.TimeoutException("the topic's end was not reached");
+                throw new TimeoutException("the topic's end was not reached");
             }
         }
     }

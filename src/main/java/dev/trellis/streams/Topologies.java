@@ -1,7 +1,5 @@
 package dev.trellis.streams;
 
-import org.apache.kafka.streams.processor.StreamPartitioner;
-
 import dev.trellis.wire.Channel;
 import dev.trellis.wire.Source;
 import java.time.Duration;
@@ -16,9 +14,11 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 
 /** Builds the topology: one processor for Trellis's own input topics, and one for each of the user's. */
 public final class Topologies {
@@ -41,7 +41,7 @@ public final class Topologies {
                         topics.rerouted())
                 .addProcessor(
                         ENGINE,
-                        (org.apache.kafka.streams.processor.api.ProcessorSupplier<byte[], byte[], byte[], byte[]>)
+                        (ProcessorSupplier<byte[], byte[], byte[], byte[]>)
                                 () -> new EngineProcessor(wiring),
                         "input")
                 .addStateStore(store(Topics.STATE_STORE).withCachingEnabled(), ENGINE)
@@ -53,7 +53,8 @@ public final class Topologies {
                 topics.tallies(),
                 new ByteArraySerializer(),
                 new ByteArraySerializer(),
-                among(1), ENGINE);
+                among(1),
+                ENGINE);
         wiring.sources().stream()
                 .collect(Collectors.groupingBy(Source::topic, TreeMap::new, Collectors.toList()))
                 .forEach((topic, sources) -> {
@@ -61,7 +62,7 @@ public final class Topologies {
                     source(topology, name + "-input", topic)
                             .addProcessor(
                                     name,
-                                    (org.apache.kafka.streams.processor.api.ProcessorSupplier<
+                                    (ProcessorSupplier<
                                                     byte[], byte[], byte[], byte[]>)
                                             () -> new SourceProcessor(wiring, name, sources),
                                     name + "-input");
@@ -94,15 +95,18 @@ public final class Topologies {
     /** Partitions by a fixed count, so that a topic that is given more cannot pass a record round for ever. */
     @SuppressWarnings("removal") // The interface's one abstract method is the deprecated one.
     private static StreamPartitioner<byte[], byte[]> among(int partitions) {
-        return (topic, key, value, count) -> key == null ? Optional.empty() : Optional.of(Set.of(Wiring.home(key, partitions)));
+        return (topic, key, value, count) ->
+                key == null ? Optional.empty() : Optional.of(Set.of(Wiring.home(key, partitions)));
     }
+
     private static void reroutingSink(Topology topology, String parent, Wiring wiring) {
         topology.addSink(
                 parent + "-" + REROUTED,
                 wiring.topics().rerouted(),
                 new ByteArraySerializer(),
                 new ByteArraySerializer(),
-                among(wiring.partitions()), parent);
+                among(wiring.partitions()),
+                parent);
     }
 
     private static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {

@@ -29,6 +29,7 @@ public record Wiring(
         @Nullable SchemaRegistry registry,
         List<Source> sources,
         Meters meters,
+        OpenPartitions open,
         long cacheBytes) {
     /** The partition that Java's producer would choose for a key. */
     public static int home(byte[] key, int partitions) {

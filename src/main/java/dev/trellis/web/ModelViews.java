@@ -25,7 +25,8 @@ final class ModelViews {
         Counted plus(Counted other) {
             Map<String, Long> sum = new LinkedHashMap<>(keys);
             other.keys.forEach((state, count) -> sum.merge(state, count, Long::sum));
-            return new Counted(sum, Stream.concat(quality.stream(), other.quality.stream()).toList());
+            return new Counted(
+                    sum, Stream.concat(quality.stream(), other.quality.stream()).toList());
         }
     }
 

@@ -21,7 +21,13 @@ final class Pulse implements AutoCloseable {
     private long lastAt = System.currentTimeMillis();
 
     /** Rates are by the second. The latency is a mean in milliseconds, and null if no record came. */
-    record Sample(long time, double events, double results, double rejected, double lag, @Nullable Double latency) {}
+    record Sample(
+            long time,
+            double events,
+            double results,
+            double rejected,
+            double lag,
+            @Nullable Double latency) {}
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
     Pulse(Meters meters) {
@@ -35,9 +41,15 @@ final class Pulse implements AutoCloseable {
         long time = System.currentTimeMillis();
         // A deleted model takes its counts with it, so a total may fall.
         DoubleUnaryOperator rate = more -> Math.max(0, more) * 1000 / Math.max(1, time - lastAt);
-        samples.add(new Sample(time, rate.applyAsDouble(now.events() - last.events()), rate.applyAsDouble(now.results() - last.results()),
-                rate.applyAsDouble(now.rejected() - last.rejected()), now.lag(),
-                now.timed() > last.timed() ? Math.max(0, now.millis() - last.millis()) / (now.timed() - last.timed()) : null));
+        samples.add(new Sample(
+                time,
+                rate.applyAsDouble(now.events() - last.events()),
+                rate.applyAsDouble(now.results() - last.results()),
+                rate.applyAsDouble(now.rejected() - last.rejected()),
+                now.lag(),
+                now.timed() > last.timed()
+                        ? Math.max(0, now.millis() - last.millis()) / (now.timed() - last.timed())
+                        : null));
         if (samples.size() > KEPT) {
             samples.remove();
         }

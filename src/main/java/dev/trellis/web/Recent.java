@@ -1,5 +1,7 @@
 package dev.trellis.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.trellis.event.Text;
@@ -22,7 +24,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The latest results, read from the ends of the output topics when someone asks. So they cover every instance, outlast
@@ -36,7 +37,8 @@ final class Recent implements AutoCloseable {
     private static final int EXCERPT = 200;
 
     /** How far back each partition is read. Records that may be a megabyte each get few. */
-    private static final Map<Channel, Integer> OFFSETS = Map.of(Channel.BELIEFS, 2000, Channel.CHANGES, 500, Channel.INFERENCES, 20, Channel.REJECTED, 20);
+    private static final Map<Channel, Integer> OFFSETS =
+            Map.of(Channel.BELIEFS, 2000, Channel.CHANGES, 500, Channel.INFERENCES, 20, Channel.REJECTED, 20);
 
     private final Cluster cluster;
     private final Map<String, TopicReader> readers = new HashMap<>();
@@ -51,7 +53,9 @@ final class Recent implements AutoCloseable {
     }
 
     private TopicReader reader(Channel channel, String use) {
-        return readers.computeIfAbsent(channel + use, unknown -> new TopicReader(cluster, cluster.topics().of(channel)));
+        return readers.computeIfAbsent(
+                channel + use,
+                unknown -> new TopicReader(cluster, cluster.topics().of(channel)));
     }
 
     private Stream<JsonNode> tail(Channel channel) {
@@ -98,8 +102,13 @@ final class Recent implements AutoCloseable {
     /** The most surprising recent belief of each of the keys that have the highest. */
     synchronized List<JsonNode> surprising(String model) {
         Set<String> keys = new HashSet<>();
-        return tail(Channel.BELIEFS, model).sorted(Comparator.comparingDouble(belief -> -belief.path("surprise").asDouble() / belief.path("count").asInt(1)))
-                .filter(belief -> keys.add(belief.path("key").asText())).limit(SHOWN).toList();
+        return tail(Channel.BELIEFS, model)
+                .sorted(Comparator.comparingDouble(
+                        belief -> -belief.path("surprise").asDouble()
+                                / belief.path("count").asInt(1)))
+                .filter(belief -> keys.add(belief.path("key").asText()))
+                .limit(SHOWN)
+                .toList();
     }
 
     /** The latest inference. A slow model's is remembered while a busy one's fill the topic. */
@@ -118,7 +127,10 @@ final class Recent implements AutoCloseable {
                 records.remove();
             }
         });
-        return records.stream().map(reader::json).filter(record -> record.path("model").asText().equals(model)).toList();
+        return records.stream()
+                .map(reader::json)
+                .filter(record -> record.path("model").asText().equals(model))
+                .toList();
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.trellis.wire.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import com.sun.net.httpserver.Headers;
 
 /** An HTTP response. */
 record Reply(int status, String type, byte[] body) {
@@ -34,7 +35,7 @@ record Reply(int status, String type, byte[] body) {
     }
 
     void send(HttpExchange exchange) throws IOException {
-        com.sun.net.httpserver.Headers headers = exchange.getResponseHeaders();
+        Headers headers = exchange.getResponseHeaders();
         headers.set("Content-Type", type);
         headers.set("Cache-Control", "no-store");
         headers.set("X-Content-Type-Options", "nosniff");

@@ -1,15 +1,5 @@
 package dev.trellis.web;
 
-import java.net.URI;
-import java.net.URLDecoder;
-import java.nio.charset.StandardCharsets;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -19,9 +9,18 @@ import dev.trellis.streams.Service;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -128,7 +127,9 @@ public final class WebServer implements AutoCloseable {
                                 "text/plain; version=0.0.4; charset=utf-8",
                                 running.meters().scrape().getBytes(UTF_8));
             default ->
-                guard.admits(exchange) ? guarded(exchange) : Reply.error(401, "this needs the token, as a bearer token or as the password");
+                guard.admits(exchange)
+                        ? guarded(exchange)
+                        : Reply.error(401, "this needs the token, as a bearer token or as the password");
         };
     }
 
@@ -138,16 +139,25 @@ public final class WebServer implements AutoCloseable {
             return Pages.get(uri.getRawPath());
         }
         // The fourth part is a key, and may have slashes of its own.
-        List<String> path = Arrays.stream(uri.getRawPath().substring("/api/".length()).split("/", 4)).map(part -> decode(part.replace("+", "%2B"))).toList();
-        Map<String, String> query = Stream.ofNullable(uri.getRawQuery()).flatMap(text -> Arrays.stream(text.split("&", -1))).map(pair -> pair.split("=", 2))
-                .filter(pair -> pair.length == 2).collect(Collectors.toMap(pair -> pair[0], pair -> decode(pair[1]), (first, second) -> first));
+        List<String> path = Arrays.stream(
+                        uri.getRawPath().substring("/api/".length()).split("/", 4))
+                .map(part -> decode(part.replace("+", "%2B")))
+                .toList();
+        Map<String, String> query = Stream.ofNullable(uri.getRawQuery())
+                .flatMap(text -> Arrays.stream(text.split("&", -1)))
+                .map(pair -> pair.split("=", 2))
+                .filter(pair -> pair.length == 2)
+                .collect(Collectors.toMap(pair -> pair[0], pair -> decode(pair[1]), (first, second) -> first));
         Api running = api;
-        return running == null ? Reply.error(503, "starting") : running.answer(path, query, exchange.getRequestHeaders().containsKey(Peers.FORWARDED));
+        return running == null
+                ? Reply.error(503, "starting")
+                : running.answer(path, query, exchange.getRequestHeaders().containsKey(Peers.FORWARDED));
     }
 
     /** The server reads a request's bytes as Latin-1, so a key that came unescaped is put right here too. */
     private static String decode(String text) {
-        return new String(URLDecoder.decode(text, StandardCharsets.ISO_8859_1).getBytes(StandardCharsets.ISO_8859_1), UTF_8);
+        return new String(
+                URLDecoder.decode(text, StandardCharsets.ISO_8859_1).getBytes(StandardCharsets.ISO_8859_1), UTF_8);
     }
 
     @Override

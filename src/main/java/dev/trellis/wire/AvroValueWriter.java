@@ -1,34 +1,49 @@
 package dev.trellis.wire;
 
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
-import org.apache.avro.io.BinaryEncoder;
-import org.apache.avro.io.EncoderFactory;
+import org.apache.avro.io.BinaryData;
 import org.jspecify.annotations.Nullable;
 
-/** Avro's binary encoding, behind a header. */
+/** Avro's binary encoding, behind a header. It writes straight into one buffer, which an encoder on a stream cannot. */
 final class AvroValueWriter implements ValueWriter {
+    /** The most bytes that a number takes. */
+    private static final int NUMBER_BYTES = 10;
+
     private final Framing framing;
     private final Map<Channel, byte[]> headers = new EnumMap<>(Channel.class);
-    private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    private final BinaryEncoder out = EncoderFactory.get().binaryEncoder(bytes, null);
+    private byte[] buffer = new byte[1024];
+    private int at;
 
     AvroValueWriter(Framing framing) {
         this.framing = framing;
     }
 
-    @Override
-    public void begin(Channel channel) throws IOException {
-        bytes.reset();
-        out.writeFixed(headers.computeIfAbsent(channel, framing::header));
+    private void makeRoom(int bytes) {
+        if (at + bytes > buffer.length) {
+            buffer = Arrays.copyOf(buffer, 2 * (at + bytes));
+        }
+    }
+
+    private void raw(byte[] bytes, int length) {
+        makeRoom(length);
+        System.arraycopy(bytes, 0, buffer, at, length);
+        at += length;
     }
 
     @Override
-    public byte[] end() throws IOException {
-        out.flush();
-        return bytes.toByteArray();
+    public void begin(Channel channel) {
+        byte[] header = headers.computeIfAbsent(channel, framing::header);
+        at = 0;
+        raw(header, header.length);
+    }
+
+    @Override
+    public byte[] end() {
+        return Arrays.copyOf(buffer, at);
     }
 
     @Override
@@ -37,78 +52,86 @@ final class AvroValueWriter implements ValueWriter {
     }
 
     @Override
-    public boolean present(boolean present) throws IOException {
-        out.writeIndex(present ? 1 : 0);
+    public boolean present(boolean present) {
+        integer(present ? 1 : 0);
         return present;
     }
 
     @Override
-    public void text(String value) throws IOException {
-        out.writeString(value);
+    public void text(String value) {
+        byte[] bytes = value.getBytes(UTF_8);
+        bytes(bytes, bytes.length);
     }
 
     @Override
-    public void integer(long value) throws IOException {
-        out.writeLong(value);
+    public void integer(long value) {
+        makeRoom(NUMBER_BYTES);
+        at += BinaryData.encodeLong(value, buffer, at);
     }
 
     @Override
-    public void number(double value) throws IOException {
-        out.writeDouble(value);
+    public void number(double value) {
+        makeRoom(NUMBER_BYTES);
+        at += BinaryData.encodeDouble(value, buffer, at);
     }
 
     @Override
-    public void flag(boolean value) throws IOException {
-        out.writeBoolean(value);
+    public void flag(boolean value) {
+        makeRoom(1);
+        at += BinaryData.encodeBoolean(value, buffer, at);
     }
 
     @Override
-    public void bytes(byte[] value, int length) throws IOException {
-        out.writeBytes(value, 0, length);
+    public void bytes(byte[] value, int length) {
+        integer(length);
+        raw(value, length);
     }
 
     @Override
-    public void cell(@Nullable Object value) throws IOException {
+    public void cell(@Nullable Object value) {
         if (value == null) {
-            out.writeIndex(0);
+            integer(0);
         } else if (value instanceof Boolean flag) {
-            out.writeIndex(1);
+            integer(1);
             flag(flag);
         } else if (value instanceof Long whole) {
-            out.writeIndex(2);
+            integer(2);
             integer(whole);
         } else if (value instanceof Number number) {
-            out.writeIndex(3);
+            integer(3);
             number(number.doubleValue());
         } else {
-            out.writeIndex(4);
+            integer(4);
             text(value.toString());
         }
     }
 
+    /** All items go in one block, and an empty block ends the list. */
     @Override
-    public void beginList(int size) throws IOException {
-        out.setItemCount(size);
+    public void beginList(int size) {
+        if (size > 0) {
+            integer(size);
+        }
     }
 
     @Override
-    public void endList() throws IOException {
-        out.writeArrayEnd();
+    public void endList() {
+        integer(0);
     }
 
     @Override
-    public void beginMap(int size) throws IOException {
-        out.setItemCount(size);
+    public void beginMap(int size) {
+        beginList(size);
     }
 
     @Override
-    public ValueWriter key(String key) throws IOException {
+    public ValueWriter key(String key) {
         text(key);
         return this;
     }
 
     @Override
-    public void endMap() throws IOException {
-        out.writeMapEnd();
+    public void endMap() {
+        endList();
     }
 }

@@ -1,8 +1,7 @@
 package dev.trellis.wire;
 
-import dev.trellis.event.Label;
-
 import dev.trellis.event.Event;
+import dev.trellis.event.Label;
 import dev.trellis.event.Observation;
 import dev.trellis.event.Values;
 import java.io.IOException;

@@ -1,9 +1,8 @@
 package dev.trellis.wire;
 
-import dev.trellis.event.Event;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Result;

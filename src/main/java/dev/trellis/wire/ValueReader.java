@@ -46,7 +46,7 @@ public final class ValueReader {
     private final @Nullable SchemaRegistry registry;
     private final @Nullable Schema own;
     private final Long2ObjectMap<Schema> byFingerprint = new Long2ObjectOpenHashMap<>();
-    private final Map<Schema, Boolean> isObservation = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, Boolean> isObservation = new IdentityHashMap<>();
     private final Cells cells = new Cells();
     private final TimeReader times = new TimeReader(TimeReader.Settings.STANDARD);
     private @Nullable BinaryDecoder decoder;

@@ -1,5 +1,8 @@
 package dev.trellis.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.trellis.feature.Categorical;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.model.Model;
@@ -20,8 +23,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 class CommandsTest {
     @TempDir
@@ -37,39 +38,89 @@ class CommandsTest {
     }
 
     private Path simulated(Object... flags) throws IOException {
-        return file("events.csv", Run.of(Stream.concat(Stream.of("simulate", "examples/machines.yaml"), Stream.of(flags)).toArray()).out());
+        return file(
+                "events.csv",
+                Run.of(Stream.concat(Stream.of("simulate", "examples/machines.yaml"), Stream.of(flags))
+                                .toArray())
+                        .out());
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"demo", "serve", "send", "tail", "model", "model check", "model put", "model list", "model get", "model rollback", "model delete", "decode", "classify",
-        "train", "simulate", "infer", "independent", "denoise"})
+    @ValueSource(
+            strings = {
+                "demo",
+                "serve",
+                "send",
+                "tail",
+                "model",
+                "model check",
+                "model put",
+                "model list",
+                "model get",
+                "model rollback",
+                "model delete",
+                "decode",
+                "classify",
+                "train",
+                "simulate",
+                "infer",
+                "independent",
+                "denoise"
+            })
     void everyCommandHasHelpWithAnExample(String command) {
-        assertThat(Run.of((Object[]) (command + " --help").split(" ", -1)).lines()).contains("Example:").anyMatch(line -> line.startsWith("  trellis " + command));
+        assertThat(Run.of((Object[]) (command + " --help").split(" ", -1)).lines())
+                .contains("Example:")
+                .anyMatch(line -> line.startsWith("  trellis " + command));
     }
 
     @Test
     void mistakesGetOneLineAndTheRightStatus() {
-        assertThat(Run.of("decode", "examples/nile.yaml", "nowhere.csv")).isEqualTo(new Run(1, "", "trellis: nowhere.csv: no such file or folder\n"));
-        assertThat(Run.of("decode", "examples/payments.yaml", "examples/nile.csv").err()).contains("is of kind classifier, but this needs kind hmm").hasLineCount(1);
-        assertThat(Run.of("tail", "x", "--schema-registry-usr", "me:secret").err()).doesNotContain("secret");
-        assertThat(Stream.of(Run.of(), Run.of("decode"), Run.of("train", "examples/nile.csv", "--states", "5..2", "-o", "x.yaml"), Run.of("serve", "--threads", "0")).map(Run::status)).containsOnly(2);
+        assertThat(Run.of("decode", "examples/nile.yaml", "nowhere.csv"))
+                .isEqualTo(new Run(1, "", "trellis: nowhere.csv: no such file or folder\n"));
+        assertThat(Run.of("decode", "examples/payments.yaml", "examples/nile.csv")
+                        .err())
+                .contains("is of kind classifier, but this needs kind hmm")
+                .hasLineCount(1);
+        assertThat(Run.of("tail", "x", "--schema-registry-usr", "me:secret").err())
+                .doesNotContain("secret");
+        assertThat(Stream.of(
+                                Run.of(),
+                                Run.of("decode"),
+                                Run.of("train", "examples/nile.csv", "--states", "5..2", "-o", "x.yaml"),
+                                Run.of("serve", "--threads", "0"))
+                        .map(Run::status))
+                .containsOnly(2);
     }
 
     @Test
     void decodeKeepsInputOrderAndNamesRefusedRows() throws IOException {
-        Run run = Run.with("key,x,label\nquiet,a,s0\n=1+1,b,s0\n=1+1,c,\n\n=1+1,b,s1\n", Map.of(), "decode", model(Samples.two("")), "-");
+        Run run = Run.with(
+                "key,x,label\nquiet,a,s0\n=1+1,b,s0\n=1+1,c,\n\n=1+1,b,s1\n",
+                Map.of(),
+                "decode",
+                model(Samples.two("")),
+                "-");
         assertThat(run.status()).isEqualTo(1);
-        assertThat(run.err()).contains("standard input, line 4: the model gives these values probability zero", "Accuracy 0.6667: 2 of 3");
-        assertThat(run.out().lines().map(line -> line.replaceFirst("true.*", ""))).endsWith("quiet,0,,s0,", "'=1+1,0,,s1,", "'=1+1,1,,s1,");
+        assertThat(run.err())
+                .contains(
+                        "standard input, line 4: the model gives these values probability zero",
+                        "Accuracy 0.6667: 2 of 3");
+        assertThat(run.out().lines().map(line -> line.replaceFirst("true.*", "")))
+                .endsWith("quiet,0,,s0,", "'=1+1,0,,s1,", "'=1+1,1,,s1,");
     }
 
     @Test
     void rowsThatWaitBehindAQuietKeyComeBackFromDisk() throws IOException {
         Path busy = simulated("--events", 300_000, "--keys", 3, "--no-labels");
         List<String> alone = Run.of("decode", "examples/machines.yaml", busy).lines();
-        List<String> behind = Run.of("decode", "examples/machines.yaml", file("behind.csv", Files.readString(busy).replaceFirst("\n", "\nquiet,50,1,0\n"))).lines();
+        List<String> behind = Run.of(
+                        "decode",
+                        "examples/machines.yaml",
+                        file("behind.csv", Files.readString(busy).replaceFirst("\n", "\nquiet,50,1,0\n")))
+                .lines();
         assertThat(behind.get(1)).startsWith("quiet,0,");
-        assertThat(behind.subList(2, behind.size()).equals(alone.subList(1, alone.size()))).isTrue();
+        assertThat(behind.subList(2, behind.size()).equals(alone.subList(1, alone.size())))
+                .isTrue();
     }
 
     @Test
@@ -77,7 +128,8 @@ class CommandsTest {
         Run run = Run.of("decode", "--smooth", "examples/boxes.yaml", "examples/boxes.csv", "--output", "jsonl");
         // Li Hang's alpha times beta for the first draw, over the sequence's probability.
         assertThat(run.json().get(0).path("p:box3").asDouble()).isCloseTo(0.28 * 0.2277 / 0.130218, within(1e-9));
-        assertThat(run.json().get(2).path("smoothedProbability").asDouble()).isCloseTo(run.json().get(2).path("filteredProbability").asDouble(), within(1e-15));
+        assertThat(run.json().get(2).path("smoothedProbability").asDouble())
+                .isCloseTo(run.json().get(2).path("filteredProbability").asDouble(), within(1e-15));
     }
 
     @Test
@@ -88,52 +140,123 @@ class CommandsTest {
         Run whole = Run.of("classify", "examples/payments.yaml", "examples/payments.csv");
         assertThat(whole.lines()).startsWith("key,index,class,p:fraud,p:honest", ",0,,,");
         assertThat(whole.err()).contains("on 400 labelled rows", "label \\ class");
-        Run.of("classify", "examples/payments.yaml", first, "-o", folder.resolve("half.yaml")).lines();
-        assertThat(Run.of("classify", folder.resolve("half.yaml"), second).column("class")).isEqualTo(whole.column("class").subList(200, 400))
-                .isEqualTo(Run.of("classify", "examples/payments.yaml", second, "--train", first).column("class"));
+        Run.of("classify", "examples/payments.yaml", first, "-o", folder.resolve("half.yaml"))
+                .lines();
+        assertThat(Run.of("classify", folder.resolve("half.yaml"), second).column("class"))
+                .isEqualTo(whole.column("class").subList(200, 400))
+                .isEqualTo(Run.of("classify", "examples/payments.yaml", second, "--train", first)
+                        .column("class"));
     }
 
     @Test
     void trainingFromNothingPicksTypesAndStatesAndIsReproducible() throws IOException {
         Path events = simulated("--events", 6000, "--keys", 10, "--no-labels");
         Run run = Run.of("train", events, "--states", "3..5", "--restarts", 3, "-o", folder.resolve("fit.yaml"));
-        assertThat(run.err()).contains("temperature: gaussian", "errors: poisson").containsPattern("\n4 .* <- chosen");
-        Run.of("train", events, "--states", 4, "--restarts", 3, "--threads", 1, "--for", "fit", "-o", folder.resolve("again.json")).lines();
-        assertThat(ModelFiles.read(folder.resolve("again.json")).version()).isEqualTo(ModelFiles.read(folder.resolve("fit.yaml")).version());
+        assertThat(run.err())
+                .contains("temperature: gaussian", "errors: poisson")
+                .containsPattern("\n4 .* <- chosen");
+        Run.of(
+                        "train",
+                        events,
+                        "--states",
+                        4,
+                        "--restarts",
+                        3,
+                        "--threads",
+                        1,
+                        "--for",
+                        "fit",
+                        "-o",
+                        folder.resolve("again.json"))
+                .lines();
+        assertThat(ModelFiles.read(folder.resolve("again.json")).version())
+                .isEqualTo(ModelFiles.read(folder.resolve("fit.yaml")).version());
     }
 
     @Test
     void labelsNameTheStatesAndLeaveNothingImpossible() throws IOException {
-        Run.of("train", file("tagged.csv", "word,label\nthe,DET\ndog,NOUN\nthe,DET\ncat,NOUN\n"), "-o", folder.resolve("tags.yaml")).lines();
-        assertThat(Run.of("decode", folder.resolve("tags.yaml"), file("new.csv", "word\ndog\ncat\ndog\n")).column("decoded")).contains("NOUN");
+        Run.of(
+                        "train",
+                        file("tagged.csv", "word,label\nthe,DET\ndog,NOUN\nthe,DET\ncat,NOUN\n"),
+                        "-o",
+                        folder.resolve("tags.yaml"))
+                .lines();
+        assertThat(Run.of("decode", folder.resolve("tags.yaml"), file("new.csv", "word\ndog\ncat\ndog\n"))
+                        .column("decoded"))
+                .contains("NOUN");
         Hmm hmm = ModelFiles.read(folder.resolve("tags.yaml")).hmm();
         assertThat(hmm.states()).containsExactly("DET", "NOUN");
-        assertThat(Stream.of(hmm.transitions(), ((Categorical) hmm.features().get(0)).probabilities()).flatMap(Stream::of).flatMapToDouble(Arrays::stream)).allMatch(p -> p > 0);
+        assertThat(Stream.of(hmm.transitions(), ((Categorical) hmm.features().get(0)).probabilities())
+                        .flatMap(Stream::of)
+                        .flatMapToDouble(Arrays::stream))
+                .allMatch(p -> p > 0);
     }
 
     @Test
     void aFewLabelsAreEnoughToNameTheStates() throws IOException {
         List<String> rows = Files.readAllLines(simulated("--events", 4000, "--keys", 4));
-        Path partly = file("partly.csv", IntStream.range(0, rows.size()).mapToObj(i -> i % 17 == 0 ? rows.get(i) : rows.get(i).replaceFirst("[a-z]+$", "")).collect(Collectors.joining("\n")));
-        Run.of("train", partly, "--components", 2, "--restarts", 2, "-o", folder.resolve("fit.yaml")).lines();
-        assertThat(Run.of("decode", folder.resolve("fit.yaml"), folder.resolve("events.csv")).err()).containsPattern("Accuracy 0\\.9");
+        Path partly = file(
+                "partly.csv",
+                IntStream.range(0, rows.size())
+                        .mapToObj(i -> i % 17 == 0 ? rows.get(i) : rows.get(i).replaceFirst("[a-z]+$", ""))
+                        .collect(Collectors.joining("\n")));
+        Run.of("train", partly, "--components", 2, "--restarts", 2, "-o", folder.resolve("fit.yaml"))
+                .lines();
+        assertThat(Run.of("decode", folder.resolve("fit.yaml"), folder.resolve("events.csv"))
+                        .err())
+                .containsPattern("Accuracy 0\\.9");
     }
 
     @Test
     void networksAnswerAndImpossibleEvidenceIsRefused() throws IOException {
-        assertThat(Run.of("independent", "examples/pump-faults.yaml", "bearing,seal", "filter").lines()).containsExactly("independent");
-        assertThat(Run.of("independent", "examples/pump-faults.yaml", "seal", "filter", "--given", "pressure").lines()).containsExactly("dependent", "seal -> flow <- filter");
-        Run run = Run.of("infer", file("lawn.bif", NetworkFilesTest.BIF), file("seen.csv", "rain,the tap,grass\nyes,on,dry\n,,\n"), "--query", "rain");
+        assertThat(Run.of("independent", "examples/pump-faults.yaml", "bearing,seal", "filter")
+                        .lines())
+                .containsExactly("independent");
+        assertThat(Run.of("independent", "examples/pump-faults.yaml", "seal", "filter", "--given", "pressure")
+                        .lines())
+                .containsExactly("dependent", "seal -> flow <- filter");
+        Run run = Run.of(
+                "infer",
+                file("lawn.bif", NetworkFilesTest.BIF),
+                file("seen.csv", "rain,the tap,grass\nyes,on,dry\n,,\n"),
+                "--query",
+                "rain");
         assertThat(run.err()).contains("line 2: the network gives this evidence probability zero");
-        assertThat(Run.of("infer", folder.resolve("lawn.bif"), file("seen.csv", "id,rain\n1,\n"), "--query", "rain").json().get(0).at("/marginals/rain/yes").asDouble()).isCloseTo(0.2, within(1e-12));
+        assertThat(Run.of("infer", folder.resolve("lawn.bif"), file("seen.csv", "id,rain\n1,\n"), "--query", "rain")
+                        .json()
+                        .get(0)
+                        .at("/marginals/rain/yes")
+                        .asDouble())
+                .isCloseTo(0.2, within(1e-12));
     }
 
     @Test
     void aFlagBeatsAVariableWhichBeatsTheFile() throws IOException {
         Path config = file("trellis.yaml", "name: file name\nbootstrapServer: 127.0.0.1:1");
         assertThat(Run.of("tail", "x", "--config", config).err()).contains("--name is part of topic names");
-        assertThat(Run.with("", Map.of("TRELLIS_NAME", "fine", "TRELLIS_BOOTSTRAP_SERVER", "no port"), "tail", "x", "--config", config).err()).contains("Kafka at no port");
-        assertThat(Run.with("", Map.of("TRELLIS_BOOTSTRAP_SERVER", "no port"), "tail", "x", "--config", config, "--name", "fine", "--bootstrap-server", "flag").err()).contains("Kafka at flag");
-        assertThat(Run.of("tail", "x", "--config", file("typo.yaml", "prot: 1")).err()).contains("typo.yaml, line 1: prot: unknown key");
+        assertThat(Run.with(
+                                "",
+                                Map.of("TRELLIS_NAME", "fine", "TRELLIS_BOOTSTRAP_SERVER", "no port"),
+                                "tail",
+                                "x",
+                                "--config",
+                                config)
+                        .err())
+                .contains("Kafka at no port");
+        assertThat(Run.with(
+                                "",
+                                Map.of("TRELLIS_BOOTSTRAP_SERVER", "no port"),
+                                "tail",
+                                "x",
+                                "--config",
+                                config,
+                                "--name",
+                                "fine",
+                                "--bootstrap-server",
+                                "flag")
+                        .err())
+                .contains("Kafka at flag");
+        assertThat(Run.of("tail", "x", "--config", file("typo.yaml", "prot: 1")).err())
+                .contains("typo.yaml, line 1: prot: unknown key");
     }
 }

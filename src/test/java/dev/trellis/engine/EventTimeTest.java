@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
 import dev.trellis.support.Samples;
@@ -13,7 +15,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EventTimeTest {
     private static String at(long time, char symbol) {
@@ -21,37 +22,61 @@ class EventTimeTest {
     }
 
     private static List<Object> beliefs(Sim sim) {
-        return sim.all(Result.Belief.class).stream().<Object>map(belief -> List.of(belief.index(), belief.time(), belief.logLikelihood())).toList();
+        return sim.all(Result.Belief.class).stream()
+                .<Object>map(belief -> List.of(belief.index(), belief.time(), belief.logLikelihood()))
+                .toList();
     }
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 4, 5})
     void aShuffleWithinGraceGivesWhatSortedInputDoes(int seed) {
         Random random = new Random(seed);
-        List<String> events = IntStream.range(0, 100).mapToObj(i -> at(1000L * i, random.nextBoolean() ? 'a' : 'b')).collect(Collectors.toCollection(ArrayList::new));
+        List<String> events = IntStream.range(0, 100)
+                .mapToObj(i -> at(1000L * i, random.nextBoolean() ? 'a' : 'b'))
+                .collect(Collectors.toCollection(ArrayList::new));
         Sim sorted = new Sim(1, Samples.two(""));
         events.forEach(event -> sorted.send("k", event));
         IntStream.range(0, 10).forEach(part -> Collections.shuffle(events.subList(10 * part, 10 * part + 10), random));
         Sim shuffled = new Sim(1, Samples.two("grace: 9s"));
         events.forEach(event -> shuffled.send("k", event).partitions.get(0).restart());
-        assertThat(shuffled.end("k").path()).hasSize(100).isEqualTo(sorted.end("k").path());
+        assertThat(shuffled.end("k").path())
+                .hasSize(100)
+                .isEqualTo(sorted.end("k").path());
         assertThat(beliefs(shuffled)).isEqualTo(beliefs(sorted));
         assertThat(shuffled.partitions.get(0).deadlines).isEmpty();
     }
 
     @Test
     void olderEventsAreLateAndEqualTimesKeepTheirOrder() {
-        Sim sim = new Sim(1, Samples.two("grace: 10ms")).send("k", at(100, 'a')).send("k", at(100, 'b')).send("k", at(89, 'a')).send("k", at(90, 'b')).end("k");
+        Sim sim = new Sim(1, Samples.two("grace: 10ms"))
+                .send("k", at(100, 'a'))
+                .send("k", at(100, 'b'))
+                .send("k", at(89, 'a'))
+                .send("k", at(90, 'b'))
+                .end("k");
         assertThat(sim.reasons()).containsExactly(Reason.LATE);
-        assertThat(sim.last(Result.Belief.class).logLikelihood()).isEqualTo(new Sim(1, Samples.two("")).symbols("k", "bab").last(Result.Belief.class).logLikelihood());
-        assertThat(new Sim(1, Samples.two("")).send("k", at(100, 'a')).send("k", at(99, 'a')).reasons()).containsExactly(Reason.LATE);
+        assertThat(sim.last(Result.Belief.class).logLikelihood())
+                .isEqualTo(new Sim(1, Samples.two(""))
+                        .symbols("k", "bab")
+                        .last(Result.Belief.class)
+                        .logLikelihood());
+        assertThat(new Sim(1, Samples.two(""))
+                        .send("k", at(100, 'a'))
+                        .send("k", at(99, 'a'))
+                        .reasons())
+                .containsExactly(Reason.LATE);
     }
 
     @Test
     void aQuietKeysHeldEventsComeOut() {
-        Sim sim = new Sim(1, Samples.two("grace: 5s")).send("k", at(20, 'a')).send("k", at(10, 'a')).pass(4999);
+        Sim sim = new Sim(1, Samples.two("grace: 5s"))
+                .send("k", at(20, 'a'))
+                .send("k", at(10, 'a'))
+                .pass(4999);
         assertThat(sim.results).isEmpty();
-        assertThat(sim.pass(1).all(Result.Belief.class)).extracting(Result.Belief::time).containsExactly(10L, 20L);
+        assertThat(sim.pass(1).all(Result.Belief.class))
+                .extracting(Result.Belief::time)
+                .containsExactly(10L, 20L);
         assertThat(sim.send("k", at(15, 'a')).reasons()).containsExactly(Reason.LATE);
     }
 
@@ -63,7 +88,11 @@ class EventTimeTest {
 
     @Test
     void aSilentSequenceEndsAndALiveOneDoesNot() {
-        Sim sim = new Sim(1, Samples.two("idleTimeout: 10s")).symbols("k", "a").pass(9000).symbols("k", "a").pass(9000);
+        Sim sim = new Sim(1, Samples.two("idleTimeout: 10s"))
+                .symbols("k", "a")
+                .pass(9000)
+                .symbols("k", "a")
+                .pass(9000);
         assertThat(sim.closings()).isEmpty();
         assertThat(sim.pass(1000).closings()).containsExactly("idle");
         assertThat(sim.path()).hasSize(2);
@@ -78,7 +107,9 @@ class EventTimeTest {
 
     @Test
     void anEventDated2099HarmsNothingAfterIt() {
-        Sim sim = new Sim(1, Samples.two("")).send("k", "{'time': '2099-01-01T00:00:00Z', 'values': {'x': 'a'}}").send("k", at(Sim.START, 'b'));
+        Sim sim = new Sim(1, Samples.two(""))
+                .send("k", "{'time': '2099-01-01T00:00:00Z', 'values': {'x': 'a'}}")
+                .send("k", at(Sim.START, 'b'));
         assertThat(sim.reasons()).containsExactly(Reason.FUTURE);
         assertThat(sim.last(Result.Belief.class).index()).isZero();
     }

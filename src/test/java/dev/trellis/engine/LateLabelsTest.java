@@ -1,5 +1,8 @@
 package dev.trellis.engine;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.trellis.classifier.Slice;
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Reason;
@@ -12,8 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LateLabelsTest {
     private static final String EVENT = "{'id': 'e1', 'values': {'colour': 'red'}}";
@@ -23,17 +24,28 @@ class LateLabelsTest {
 
     private Map<String, Double> events() {
         List<Slice> slices = ((ClassifierDefinition) sim.pass(1).learned("c").definition()).slices();
-        return slices.isEmpty() ? Map.of() : new Distribution(slices.get(0).classes(), Stream.of(slices.get(0).numbers()[0]).mapToDouble(row -> row[0]).toArray()).toMap();
+        return slices.isEmpty()
+                ? Map.of()
+                : new Distribution(
+                                slices.get(0).classes(),
+                                Stream.of(slices.get(0).numbers()[0])
+                                        .mapToDouble(row -> row[0])
+                                        .toArray())
+                        .toMap();
     }
 
     @Test
     void aLabelTeachesTheFieldsAsTheyWereScoredAndARepeatCountsOnce() {
         sim.send("k", EVENT).pass(HOUR - 10).partitions.get(0).restart();
-        sim.label("k", "e1", "fraud").label("k", "e1", "fraud").send("k", "{'id': 'e1', 'label': 'fraud', 'values': {'colour': 'red'}}");
+        sim.label("k", "e1", "fraud")
+                .label("k", "e1", "fraud")
+                .send("k", "{'id': 'e1', 'label': 'fraud', 'values': {'colour': 'red'}}");
         assertThat(events()).isEqualTo(Map.of("fraud", 1.0));
         assertThat(sim.reasons()).isEmpty();
         assertThat(sim.last(Result.Classification.class).ignored()).isEmpty();
-        assertThat(sim.quality.report().confusion()).as("judged by the prediction that was served").isEqualTo(Map.of("fraud", Map.of("", 1L)));
+        assertThat(sim.quality.report().confusion())
+                .as("judged by the prediction that was served")
+                .isEqualTo(Map.of("fraud", Map.of("", 1L)));
     }
 
     @Test
@@ -46,11 +58,20 @@ class LateLabelsTest {
 
     @Test
     void conflictingAndUnmatchedLabelsAreRejected() {
-        sim.send("k", EVENT).label("k", "e1", "fraud").label("k", "e1", "honest").label("other key", "e1", "stray").pass(HOUR);
+        sim.send("k", EVENT)
+                .label("k", "e1", "fraud")
+                .label("k", "e1", "honest")
+                .label("other key", "e1", "stray")
+                .pass(HOUR);
         assertThat(sim.reasons()).containsExactly(Reason.CONFLICTING_LABEL, Reason.UNMATCHED_LABEL);
-        assertThat(sim.last(Result.Rejection.class)).extracting(Result.Rejection::key, rejection -> new String(rejection.origin().bytes(), UTF_8)).containsExactly("other key", "stray");
+        assertThat(sim.last(Result.Rejection.class))
+                .extracting(
+                        Result.Rejection::key,
+                        rejection -> new String(rejection.origin().bytes(), UTF_8))
+                .containsExactly("other key", "stray");
         assertThat(events()).isEqualTo(Map.of("fraud", 1.0));
-        assertThat(new Sim(1, Samples.classifier("")).label("k", "e1", "x").reasons()).containsExactly(Reason.UNMATCHED_LABEL);
+        assertThat(new Sim(1, Samples.classifier("")).label("k", "e1", "x").reasons())
+                .containsExactly(Reason.UNMATCHED_LABEL);
     }
 
     @Test
@@ -58,7 +79,8 @@ class LateLabelsTest {
         sim = new Sim(1, Samples.classifier("labelWindow: 1h\nunlabelled: honest"));
         sim.send("k", EVENT).send(null, EVENT).label(null, "e1", "fraud");
         assertThat(events()).isEqualTo(Map.of("fraud", 1.0));
-        assertThat(sim.pass(HOUR).partitions.get(0).store.keySet()).noneMatch(key -> key[0] == States.Space.KEPT_EVENT.code);
+        assertThat(sim.pass(HOUR).partitions.get(0).store.keySet())
+                .noneMatch(key -> key[0] == States.Space.KEPT_EVENT.code);
         assertThat(events()).isEqualTo(Map.of("fraud", 1.0, "honest", 1.0));
     }
 
@@ -69,8 +91,17 @@ class LateLabelsTest {
         quality.add("a", "a", 0.5);
         quality.add("a", "b", 0.25);
         quality.add("b", "b", 1);
-        assertThat(quality.report()).usingRecursiveComparison().withComparatorForType(Comparator.comparingLong(x -> Math.round(1e9 * x)), Double.class)
-                .isEqualTo(new Quality.Report(4, 0.75, Math.log(2), 0.25, 0.5, Map.of("a", 2 / 3.0, "b", 1.0), Map.of("a", 1.0, "b", 0.5),
+        assertThat(quality.report())
+                .usingRecursiveComparison()
+                .withComparatorForType(Comparator.comparingLong(x -> Math.round(1e9 * x)), Double.class)
+                .isEqualTo(new Quality.Report(
+                        4,
+                        0.75,
+                        Math.log(2),
+                        0.25,
+                        0.5,
+                        Map.of("a", 2 / 3.0, "b", 1.0),
+                        Map.of("a", 1.0, "b", 0.5),
                         Map.of("a", Map.of("a", 2L), "b", Map.of("a", 1L, "b", 1L))));
     }
 }

@@ -1,17 +1,17 @@
 package dev.trellis.feature;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-
 import org.hipparchus.distribution.continuous.NormalDistribution;
 import org.hipparchus.distribution.discrete.BinomialDistribution;
 import org.hipparchus.distribution.discrete.PoissonDistribution;
 import org.hipparchus.distribution.multivariate.MultivariateNormalDistribution;
+import org.junit.jupiter.api.Test;
 
 class FeatureTest {
     private static final double NONE = Double.NaN;
@@ -31,33 +31,51 @@ class FeatureTest {
     @Test
     void aCorrelatedGaussianUsesTheSubMatrixOfWhatIsPresent() {
         Feature feature = new FullGaussian(XYZ, one(1, 2, 3), new double[][][] {COVARIANCE});
-        assertThat(density(feature, 0, 1, 5)).isCloseTo(new MultivariateNormalDistribution(new double[] {1, 2, 3}, COVARIANCE).density(new double[] {0, 1, 5}), within(1e-15));
+        assertThat(density(feature, 0, 1, 5))
+                .isCloseTo(
+                        new MultivariateNormalDistribution(new double[] {1, 2, 3}, COVARIANCE)
+                                .density(new double[] {0, 1, 5}),
+                        within(1e-15));
         assertThat(density(feature, 0, NONE, 5))
-                .isCloseTo(new MultivariateNormalDistribution(new double[] {1, 3}, new double[][] {{2, -0.3}, {-0.3, 1.5}}).density(new double[] {0, 5}), within(1e-15));
+                .isCloseTo(
+                        new MultivariateNormalDistribution(new double[] {1, 3}, new double[][] {{2, -0.3}, {-0.3, 1.5}})
+                                .density(new double[] {0, 5}),
+                        within(1e-15));
         assertThat(density(feature, NONE, NONE, NONE)).isEqualTo(1);
     }
 
     @Test
     void aMixtureIsTheWeightedSumOfItsComponents() {
         List<String> x = List.of("x");
-        Feature feature = new Mixture(one(0.3, 0.7), List.of(new DiagonalGaussian(x, one(0), one(4)), new DiagonalGaussian(x, one(3), one(1))));
-        assertThat(density(feature, 1)).isCloseTo(0.3 * new NormalDistribution(0, 2).density(1) + 0.7 * new NormalDistribution(3, 1).density(1), within(1e-15));
+        Feature feature = new Mixture(
+                one(0.3, 0.7),
+                List.of(new DiagonalGaussian(x, one(0), one(4)), new DiagonalGaussian(x, one(3), one(1))));
+        assertThat(density(feature, 1))
+                .isCloseTo(
+                        0.3 * new NormalDistribution(0, 2).density(1) + 0.7 * new NormalDistribution(3, 1).density(1),
+                        within(1e-15));
     }
 
     @Test
     void countsIncludeTheirConstants() {
         assertThat(density(new Poisson(XYZ, one(2.5, 0, 400)), 4, 0, 390))
-                .isCloseTo(new PoissonDistribution(2.5).probability(4) * new PoissonDistribution(400).probability(390), within(1e-13));
+                .isCloseTo(
+                        new PoissonDistribution(2.5).probability(4) * new PoissonDistribution(400).probability(390),
+                        within(1e-13));
         assertThat(density(new Poisson(XYZ, one(2.5, 0, 400)), NONE, 1, NONE)).isZero();
-        assertThat(density(new Multinomial(XYZ, one(0.2, 0.3, 0.5)), 1, 2, 1)).isCloseTo(12 * 0.2 * 0.09 * 0.5, within(1e-14));
-        assertThat(density(new Multinomial(XYZ, one(0.2, 0.3, 0.5)), 1, 2, NONE)).isCloseTo(new BinomialDistribution(3, 0.4).probability(1), within(1e-14));
+        assertThat(density(new Multinomial(XYZ, one(0.2, 0.3, 0.5)), 1, 2, 1))
+                .isCloseTo(12 * 0.2 * 0.09 * 0.5, within(1e-14));
+        assertThat(density(new Multinomial(XYZ, one(0.2, 0.3, 0.5)), 1, 2, NONE))
+                .isCloseTo(new BinomialDistribution(3, 0.4).probability(1), within(1e-14));
         assertThat(density(new Bernoulli(XYZ, one(0.2, 1, 0.5)), 0, 1, NONE)).isCloseTo(0.8, within(1e-15));
     }
 
     @Test
     void aSymbolMatchesLooselyOnlyIfJustOneFits() {
         Symbols symbols = new Symbols(List.of("red", "On", "ON", "3", "9007199254740993"));
-        assertThat(Stream.of("red", " RED ", "ON", "on", "3.0", "03", "9007199254740992", "blue").map(symbols::indexOf)).containsExactly(0, 0, 2, -1, 3, 3, -1, -1);
+        assertThat(Stream.of("red", " RED ", "ON", "on", "3.0", "03", "9007199254740992", "blue")
+                        .map(symbols::indexOf))
+                .containsExactly(0, 0, 2, -1, 3, 3, -1, -1);
     }
 
     @Test
@@ -71,6 +89,9 @@ class FeatureTest {
         second.add(new double[] {5, 8}, 0, weights);
         first.merge(second, 1);
         assertThat(first.mean(1, 0)).isCloseTo(4, within(1e-12));
-        assertThat(Arrays.stream(first.covariances(0)).flatMapToDouble(Arrays::stream).toArray()).containsExactly(new double[] {8 / 3.0, 4, 4, 8}, within(1e-12));
+        assertThat(Arrays.stream(first.covariances(0))
+                        .flatMapToDouble(Arrays::stream)
+                        .toArray())
+                .containsExactly(new double[] {8 / 3.0, 4, 4, 8}, within(1e-12));
     }
 }

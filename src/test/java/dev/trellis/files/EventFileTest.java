@@ -1,5 +1,8 @@
 package dev.trellis.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.trellis.support.Run;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -12,17 +15,19 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class EventFileTest {
-    private static final String CLEAN = "key,time,temperature,vibration,errors\nkä,2024-03-01,41.5,0.75,0\nkä,2024-03-02,,2.25,1\nkä,2024-03-03,1060.5,3.5,2\n";
+    private static final String CLEAN =
+            "key,time,temperature,vibration,errors\nkä,2024-03-01,41.5,0.75,0\nkä,2024-03-02,,2.25,1\nkä,2024-03-03,1060.5,3.5,2\n";
 
     @TempDir
     Path folder;
 
     private Run decode(byte[] content, String... flags) throws IOException {
-        return Run.of(Stream.concat(Stream.of("decode", "examples/machines.yaml", Files.write(folder.resolve("events"), content)), Stream.of(flags)).toArray());
+        return Run.of(Stream.concat(
+                        Stream.of("decode", "examples/machines.yaml", Files.write(folder.resolve("events"), content)),
+                        Stream.of(flags))
+                .toArray());
     }
 
     private Run decode(String content, String... flags) throws IOException {
@@ -31,10 +36,23 @@ class EventFileTest {
 
     static Stream<String> sameFile() {
         String semicolons = CLEAN.replace(',', ';').replace('.', ',');
-        return Stream.of("\uFEFF" + CLEAN.replace("\n", "\r\n"), semicolons, semicolons.replace("1060", "1.060"), CLEAN.replace(',', ';'), CLEAN.replace(',', '\t'),
-                "Pump report, March\n,,,,\n\n" + CLEAN + ",,,,\n\n", CLEAN.replace("key,time,temperature", " Key ,TIME, Temperature"), CLEAN.replace(",,", ",NA,"), CLEAN.replace(",,", ",NaN,"),
-                CLEAN.replace(",,", ",null,"), CLEAN.replace(",", ", "), CLEAN.replace("1060.5", "\"1,060.5\""), CLEAN.replaceAll("2024-03-0(.)", "0$1.03.2024"),
-                CLEAN.replaceAll("2024-03-0(.)", "$1 Mar 2024 00:00"), CLEAN.replace("\n", ",\n"), """
+        return Stream.of(
+                "\uFEFF" + CLEAN.replace("\n", "\r\n"),
+                semicolons,
+                semicolons.replace("1060", "1.060"),
+                CLEAN.replace(',', ';'),
+                CLEAN.replace(',', '\t'),
+                "Pump report, March\n,,,,\n\n" + CLEAN + ",,,,\n\n",
+                CLEAN.replace("key,time,temperature", " Key ,TIME, Temperature"),
+                CLEAN.replace(",,", ",NA,"),
+                CLEAN.replace(",,", ",NaN,"),
+                CLEAN.replace(",,", ",null,"),
+                CLEAN.replace(",", ", "),
+                CLEAN.replace("1060.5", "\"1,060.5\""),
+                CLEAN.replaceAll("2024-03-0(.)", "0$1.03.2024"),
+                CLEAN.replaceAll("2024-03-0(.)", "$1 Mar 2024 00:00"),
+                CLEAN.replace("\n", ",\n"),
+                """
                 {"key": "kä", "time": "2024-03-01", "temperature": 41.5, "vibration": "0.75", "errors": 0}
 
                 {"Key": "kä", "time": 1709337600000, "temperature": NaN, "vibration": 2.25, "errors": 1.0, "more": {}}
@@ -50,36 +68,60 @@ class EventFileTest {
 
     static Stream<Arguments> ambiguous() {
         List<String> lines = CLEAN.lines().toList();
-        return Stream.of(Arguments.of(CLEAN.replaceAll("2024-03-0(.)", "$1/3/2024").getBytes(UTF_8), "line 2: the date \"1/3/2024\" may have its day or its month first", "--time-format dmy"),
-                Arguments.of(CLEAN.getBytes(StandardCharsets.ISO_8859_1), "the text is not UTF-8", "--encoding windows-1252"),
-                Arguments.of(String.join("\n", lines.get(0), lines.get(3), lines.get(2), lines.get(1)).getBytes(UTF_8), "newest to oldest", "--sort"),
-                Arguments.of(CLEAN.replace("vibration", "shake").getBytes(UTF_8), "no column for the model's field \"vibration\"", "--column vibration=shake"));
+        return Stream.of(
+                Arguments.of(
+                        CLEAN.replaceAll("2024-03-0(.)", "$1/3/2024").getBytes(UTF_8),
+                        "line 2: the date \"1/3/2024\" may have its day or its month first",
+                        "--time-format dmy"),
+                Arguments.of(
+                        CLEAN.getBytes(StandardCharsets.ISO_8859_1),
+                        "the text is not UTF-8",
+                        "--encoding windows-1252"),
+                Arguments.of(
+                        String.join("\n", lines.get(0), lines.get(3), lines.get(2), lines.get(1))
+                                .getBytes(UTF_8),
+                        "newest to oldest",
+                        "--sort"),
+                Arguments.of(
+                        CLEAN.replace("vibration", "shake").getBytes(UTF_8),
+                        "no column for the model's field \"vibration\"",
+                        "--column vibration=shake"));
     }
 
     @ParameterizedTest
     @MethodSource("ambiguous")
-    void anAmbiguousFileNamesTheCauseAndTheFlagThatSettlesIt(byte[] content, String cause, String flags) throws IOException {
+    void anAmbiguousFileNamesTheCauseAndTheFlagThatSettlesIt(byte[] content, String cause, String flags)
+            throws IOException {
         Run refused = decode(content);
         assertThat(refused.status()).isEqualTo(1);
         assertThat(refused.err()).contains(cause, flags.split(" ", -1)[0]).hasLineCount(1);
-        assertThat(decode(content, flags.split(" ", -1)).lines()).isEqualTo(decode(CLEAN).lines());
+        assertThat(decode(content, flags.split(" ", -1)).lines())
+                .isEqualTo(decode(CLEAN).lines());
     }
 
     @Test
     void utf16WithAMarkNeedsNoFlag() throws IOException {
-        assertThat(decode(CLEAN.getBytes(StandardCharsets.UTF_16)).lines()).isEqualTo(decode(CLEAN).lines());
+        assertThat(decode(CLEAN.getBytes(StandardCharsets.UTF_16)).lines())
+                .isEqualTo(decode(CLEAN).lines());
     }
 
     @Test
     void aNumberThatCouldBeReadTwoWaysIsNotGuessed() throws IOException {
-        assertThat(decode("temperature\tvibration\terrors\n1,234\t2\t0\n").err()).contains("line 2", "may be 1234 or 1.234", "--decimal");
+        assertThat(decode("temperature\tvibration\terrors\n1,234\t2\t0\n").err())
+                .contains("line 2", "may be 1234 or 1.234", "--decimal");
     }
 
     @Test
     void brokenRowsAreNamedAndTheOthersCount() throws IOException {
         Run run = decode(CLEAN + "kä,2024-03-04,1\nkä,soon,1,1,1\nkä,2024-03-05,warm,1,1\nkä,2024-03-06,50,1,1\n");
-        assertThat(run.err()).contains("line 5: the row has 3 cells", "line 6: the time \"soon\"", "line 7: field \"temperature\": \"warm\" is not a number");
+        assertThat(run.err())
+                .contains(
+                        "line 5: the row has 3 cells",
+                        "line 6: the time \"soon\"",
+                        "line 7: field \"temperature\": \"warm\" is not a number");
         assertThat(run.out()).hasLineCount(5);
-        assertThat(decode(CLEAN + "\"kä,2024-03-04,1,1,1\nkä,2024-03-06,50,1,1\n").err()).contains("a quote is never closed");
+        assertThat(decode(CLEAN + "\"kä,2024-03-04,1,1,1\nkä,2024-03-06,50,1,1\n")
+                        .err())
+                .contains("a quote is never closed");
     }
 }

@@ -1,6 +1,8 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.trellis.event.Limits;
 import dev.trellis.model.ModelFiles;
@@ -22,8 +24,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static java.lang.Double.NEGATIVE_INFINITY;
-import static org.assertj.core.api.Assertions.within;
 
 /** The build runs this on the vector kernels and again on the scalar ones. */
 class DecoderTest {
@@ -42,7 +42,9 @@ class DecoderTest {
 
     private static Decoder after(Hmm hmm, String symbols) {
         Decoder decoder = hmm.decoder();
-        symbols.chars().forEach(symbol -> decoder.observe(Collections.singletonMap("x", symbol == '?' ? null : Character.toString(symbol))));
+        symbols.chars()
+                .forEach(symbol -> decoder.observe(
+                        Collections.singletonMap("x", symbol == '?' ? null : Character.toString(symbol))));
         return decoder;
     }
 
@@ -87,7 +89,10 @@ class DecoderTest {
 
     @Test
     void aDensityMayExceedOne() {
-        Decoder decoder = ModelFiles.parse("{name: n, kind: hmm, states: [s], start: [1], transitions: [[1]], features: [{type: gaussian, fields: [x], means: [[5]], variances: [[1e-6]]}]}").hmm().decoder();
+        Decoder decoder = ModelFiles.parse(
+                        "{name: n, kind: hmm, states: [s], start: [1], transitions: [[1]], features: [{type: gaussian, fields: [x], means: [[5]], variances: [[1e-6]]}]}")
+                .hmm()
+                .decoder();
         decoder.observe(Map.of("x", 5));
         assertThat(decoder.logLikelihood()).isCloseTo(5.988817, within(1e-6));
     }
@@ -99,17 +104,36 @@ class DecoderTest {
         Hmm hmm = Reference.randomModel(2 + seed % 3, random);
         double[] rows = Reference.randomEvents(hmm, 6, random);
         Reference reference = new Reference(hmm, rows);
-        double total = reference.everyPath().mapToDouble(reference::logProbability).reduce(NEGATIVE_INFINITY, Reference::logAdd);
+        double total = reference
+                .everyPath()
+                .mapToDouble(reference::logProbability)
+                .reduce(NEGATIVE_INFINITY, Reference::logAdd);
         double[][] posterior = new double[6][hmm.size()];
-        reference.everyPath().forEach(path -> IntStream.range(0, 6).forEach(t -> posterior[t][path[t]] += Math.exp(reference.logProbability(path) - total)));
+        reference
+                .everyPath()
+                .forEach(path -> IntStream.range(0, 6)
+                        .forEach(t -> posterior[t][path[t]] += Math.exp(reference.logProbability(path) - total)));
 
         Decoder decoder = after(hmm, rows, Decoder.NO_MAX_LAG);
         assertThat(decoder.logLikelihood()).isCloseTo(total, within(1e-10));
-        assertThat(IntStream.range(0, hmm.size()).mapToDouble(decoder::probability).toArray()).containsExactly(posterior[5], within(1e-10));
+        assertThat(IntStream.range(0, hmm.size())
+                        .mapToDouble(decoder::probability)
+                        .toArray())
+                .containsExactly(posterior[5], within(1e-10));
         assertThat(reference.logProbability(path(decoder.finish())))
-                .isCloseTo(reference.everyPath().mapToDouble(reference::logProbability).max().orElseThrow(), within(1e-10));
-        assertThat(new Smoother(hmm).smooth(RandomModels.block(hmm, rows),
-                (t, probabilities) -> assertThat(Arrays.copyOf(probabilities, hmm.size())).containsExactly(posterior[t], within(1e-10)))).isCloseTo(total, within(1e-10));
+                .isCloseTo(
+                        reference
+                                .everyPath()
+                                .mapToDouble(reference::logProbability)
+                                .max()
+                                .orElseThrow(),
+                        within(1e-10));
+        assertThat(new Smoother(hmm)
+                        .smooth(
+                                RandomModels.block(hmm, rows),
+                                (t, probabilities) -> assertThat(Arrays.copyOf(probabilities, hmm.size()))
+                                        .containsExactly(posterior[t], within(1e-10))))
+                .isCloseTo(total, within(1e-10));
     }
 
     @ParameterizedTest
@@ -130,14 +154,23 @@ class DecoderTest {
         }
         Reference reference = new Reference(hmm, rows);
         Decoder whole = after(hmm, rows, maxLag);
-        assertThat(online.logLikelihood()).isEqualTo(whole.logLikelihood()).isCloseTo(reference.total(Reference::logAdd), within(1e-8));
-        assertThat(online.pathLogProbability()).as("forcing leaves beliefs alone").isCloseTo(reference.total(Math::max), within(1e-8));
+        assertThat(online.logLikelihood())
+                .isEqualTo(whole.logLikelihood())
+                .isCloseTo(reference.total(Reference::logAdd), within(1e-8));
+        assertThat(online.pathLogProbability())
+                .as("forcing leaves beliefs alone")
+                .isCloseTo(reference.total(Math::max), within(1e-8));
         segments.addAll(online.finish());
         assertThat(path(segments)).isEqualTo(path(whole.finish()));
         int[] best = path(after(hmm, rows, Decoder.NO_MAX_LAG).finish());
         assertThat(reference.logProbability(best)).isCloseTo(reference.total(Math::max), within(1e-8));
-        assertThat(reference.logProbability(path(segments))).as("the path is one that the model allows").isFinite();
-        segments.stream().filter(Segment::exact).forEach(run -> LongStream.rangeClosed(run.from(), run.to()).forEach(t -> assertThat(best[(int) t]).isEqualTo(run.state())));
+        assertThat(reference.logProbability(path(segments)))
+                .as("the path is one that the model allows")
+                .isFinite();
+        segments.stream()
+                .filter(Segment::exact)
+                .forEach(run -> LongStream.rangeClosed(run.from(), run.to())
+                        .forEach(t -> assertThat(best[(int) t]).isEqualTo(run.state())));
     }
 
     @Test
@@ -152,15 +185,23 @@ class DecoderTest {
     @Test
     void exactnessReturnsAfterAForcedDecision() {
         Hmm hmm = Samples.two("").hmm();
-        List<Segment> segments = after(hmm, DoubleStream.concat(IntStream.range(0, 12).mapToDouble(t -> t % 2), DoubleStream.of(new double[30])).toArray(), 5).finish();
+        List<Segment> segments = after(
+                        hmm,
+                        DoubleStream.concat(
+                                        IntStream.range(0, 12).mapToDouble(t -> t % 2), DoubleStream.of(new double[30]))
+                                .toArray(),
+                        5)
+                .finish();
         assertThat(segments.get(0).exact()).isFalse();
         assertThat(segments.get(segments.size() - 1).exact()).isTrue();
     }
 
     @Test
     void aForcedPathJumpsOnlyWhenNoOtherIsLeft() {
-        Hmm hmm = ModelFiles.parse("{name: m, kind: hmm, states: [s0, s1], start: [0.5, 0.5], transitions: [[1, 0], [0, 1]],"
-                + " features: [{type: categorical, fields: [x], symbols: [a, b], probabilities: [[1, 0], [0.5, 0.5]]}]}").hmm();
+        Hmm hmm = ModelFiles.parse(
+                        "{name: m, kind: hmm, states: [s0, s1], start: [0.5, 0.5], transitions: [[1, 0], [0, 1]],"
+                                + " features: [{type: categorical, fields: [x], symbols: [a, b], probabilities: [[1, 0], [0.5, 0.5]]}]}")
+                .hmm();
         assertThat(path(after(hmm, new double[] {0, 0, 0, 1, 0}, 1).finish())).containsExactly(0, 0, 0, 1, 1);
     }
 
@@ -176,16 +217,21 @@ class DecoderTest {
 
     @Test
     void aStateThatUnderflowedIsStillThereForTheNextModel() {
-        String model = "{name: m, kind: hmm, states: [s0, s1], start: [0.5, 0.5], transitions: %s, features: [{type: gaussian, fields: [x], means: [[0], [100]], variances: [[1], [1]]}]}";
-        Decoder decoder = ModelFiles.parse(model.replace("%s", "[[0.5, 0.5], [0.5, 0.5]]")).hmm().decoder();
+        String model =
+                "{name: m, kind: hmm, states: [s0, s1], start: [0.5, 0.5], transitions: %s, features: [{type: gaussian, fields: [x], means: [[0], [100]], variances: [[1], [1]]}]}";
+        Decoder decoder = ModelFiles.parse(model.replace("%s", "[[0.5, 0.5], [0.5, 0.5]]"))
+                .hmm()
+                .decoder();
         decoder.observe(Map.of("x", 0));
-        decoder.moveTo(new Workspace(ModelFiles.parse(model.replace("%s", "[[1, 0], [0, 1]]")).hmm()));
+        decoder.moveTo(new Workspace(
+                ModelFiles.parse(model.replace("%s", "[[1, 0], [0, 1]]")).hmm()));
         decoder.observe(Map.of("x", 100));
         assertThat(decoder.probability(1)).isCloseTo(0.5, within(1e-9));
     }
 
     @Test
     void aForecastIsTheBeliefTimesThePowerOfTheMatrix() {
-        assertThat(after(Samples.two("").hmm(), "a").forecast(3, 2).of("s0")).isCloseTo(0.5 + 0.3 * Math.pow(0.8, 3), within(1e-12));
+        assertThat(after(Samples.two("").hmm(), "a").forecast(3, 2).of("s0"))
+                .isCloseTo(0.5 + 0.3 * Math.pow(0.8, 3), within(1e-12));
     }
 }

@@ -1,5 +1,7 @@
 package dev.trellis.hmm;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import dev.trellis.feature.Feature;
 import dev.trellis.math.Kernels;
 import dev.trellis.support.RandomModels;
@@ -9,7 +11,6 @@ import java.util.function.DoubleBinaryOperator;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 /** The textbook recursions in logarithms, and enumeration, as independent answers. */
 final class Reference {
@@ -23,7 +24,8 @@ final class Reference {
         emissions = new double[length][Kernels.padded(hmm.size())];
         for (int t = 0; t < length; t++) {
             for (int i = 0; i < hmm.parts.length; i++) {
-                hmm.parts[i].addLogDensity(rows, t * hmm.fields().size() + hmm.offsets[i], emissions[t], new Workspace(hmm).scratch);
+                hmm.parts[i].addLogDensity(
+                        rows, t * hmm.fields().size() + hmm.offsets[i], emissions[t], new Workspace(hmm).scratch);
             }
         }
     }
@@ -31,15 +33,23 @@ final class Reference {
     /** A model of mixed features with some zeros, or with many if it is large. */
     static Hmm randomModel(int size, RandomGenerator random) {
         double zeros = size > 20 ? 0.93 : random.nextInt(3) * 0.3;
-        List<Feature> features = Stream.of("categorical", "gaussian", "full", "mixture", "poisson", "multinomial", "bernoulli").filter(type -> random.nextInt(3) == 0)
-                .map(type -> RandomModels.feature(type, size, List.of(type + 1, type + 2), random)).toList();
-        return new Hmm(RandomModels.names("s", size), RandomModels.distribution(size, zeros, random), RandomModels.rows(size, () -> RandomModels.distribution(size, zeros, random)),
+        List<Feature> features = Stream.of(
+                        "categorical", "gaussian", "full", "mixture", "poisson", "multinomial", "bernoulli")
+                .filter(type -> random.nextInt(3) == 0)
+                .map(type -> RandomModels.feature(type, size, List.of(type + 1, type + 2), random))
+                .toList();
+        return new Hmm(
+                RandomModels.names("s", size),
+                RandomModels.distribution(size, zeros, random),
+                RandomModels.rows(size, () -> RandomModels.distribution(size, zeros, random)),
                 features.isEmpty() ? List.of(RandomModels.feature("categorical", size, List.of(), random)) : features);
     }
 
     /** Events from the model, with some values missing. */
     static double[] randomEvents(Hmm hmm, int length, RandomGenerator random) {
-        return Arrays.stream(RandomModels.events(hmm, length, random.nextLong())).map(value -> random.nextInt(6) == 0 ? Double.NaN : value).toArray();
+        return Arrays.stream(RandomModels.events(hmm, length, random.nextLong()))
+                .map(value -> random.nextInt(6) == 0 ? Double.NaN : value)
+                .toArray();
     }
 
     static double logAdd(double a, double b) {
@@ -47,22 +57,34 @@ final class Reference {
     }
 
     double logProbability(int[] path) {
-        return IntStream.range(0, path.length).mapToDouble(t -> Math.log(t == 0 ? hmm.start()[path[0]] : hmm.transitions()[path[t - 1]][path[t]]) + emissions[t][path[t]]).sum();
+        return IntStream.range(0, path.length)
+                .mapToDouble(t -> Math.log(t == 0 ? hmm.start()[path[0]] : hmm.transitions()[path[t - 1]][path[t]])
+                        + emissions[t][path[t]])
+                .sum();
     }
 
     Stream<int[]> everyPath() {
         return IntStream.range(0, (int) Math.pow(hmm.size(), length))
-                .mapToObj(code -> IntStream.range(0, length).map(t -> code / (int) Math.pow(hmm.size(), t) % hmm.size()).toArray());
+                .mapToObj(code -> IntStream.range(0, length)
+                        .map(t -> code / (int) Math.pow(hmm.size(), t) % hmm.size())
+                        .toArray());
     }
 
     /** The last column of the forward recursion, or of Viterbi's, by how paths are joined. */
     double[] last(DoubleBinaryOperator join) {
-        double[] column = IntStream.range(0, hmm.size()).mapToDouble(j -> Math.log(hmm.start()[j]) + emissions[0][j]).toArray();
+        double[] column = IntStream.range(0, hmm.size())
+                .mapToDouble(j -> Math.log(hmm.start()[j]) + emissions[0][j])
+                .toArray();
         for (int t = 1; t < length; t++) {
             double[] before = column;
             double[] emission = emissions[t];
-            column = IntStream.range(0, hmm.size()).mapToDouble(j -> emission[j] + IntStream.range(0, hmm.size()).filter(i -> hmm.transitions()[i][j] > 0)
-                    .mapToDouble(i -> before[i] + Math.log(hmm.transitions()[i][j])).reduce(NEGATIVE_INFINITY, join)).toArray();
+            column = IntStream.range(0, hmm.size())
+                    .mapToDouble(j -> emission[j]
+                            + IntStream.range(0, hmm.size())
+                                    .filter(i -> hmm.transitions()[i][j] > 0)
+                                    .mapToDouble(i -> before[i] + Math.log(hmm.transitions()[i][j]))
+                                    .reduce(NEGATIVE_INFINITY, join))
+                    .toArray();
         }
         return column;
     }

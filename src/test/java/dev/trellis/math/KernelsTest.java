@@ -1,5 +1,6 @@
 package dev.trellis.math;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.trellis.support.RandomModels;
@@ -11,7 +12,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static java.lang.Double.NEGATIVE_INFINITY;
 
 class KernelsTest {
     private final RandomGenerator random = new SplittableRandom(1);
@@ -24,7 +24,11 @@ class KernelsTest {
 
     /** Runs a kernel on both twins with equal arrays, and compares every bit of all of them. */
     private void agree(int states, BiConsumer<Kernels, double[][]> kernel) {
-        double[][] vector = RandomModels.rows(states + 8, () -> random.doubles(Kernels.padded(states), -3, 0).map(x -> Math.rint(4 * x) / 3).toArray());
+        double[][] vector = RandomModels.rows(
+                states + 8,
+                () -> random.doubles(Kernels.padded(states), -3, 0)
+                        .map(x -> Math.rint(4 * x) / 3)
+                        .toArray());
         double[][] scalar = Arrays.stream(vector).map(double[]::clone).toArray(double[][]::new);
         kernel.accept(Kernels.ACTIVE, vector);
         kernel.accept(new ScalarKernels(), scalar);
@@ -44,7 +48,10 @@ class KernelsTest {
         agree(n, (k, a) -> k.addScaled(0.7, a[0], a[1]));
         agree(n, (k, a) -> k.addOuter(a[n], n, a[n + 1], a));
         agree(n, (k, a) -> k.exponentiate(a[0], 706, a[1]));
-        agree(n, (k, a) -> k.addDiagonalGaussian(x, 0, Arrays.copyOf(a, 3), Arrays.copyOfRange(a, 1, 4), Arrays.copyOfRange(a, 2, 5), a[6]));
+        agree(
+                n,
+                (k, a) -> k.addDiagonalGaussian(
+                        x, 0, Arrays.copyOf(a, 3), Arrays.copyOfRange(a, 1, 4), Arrays.copyOfRange(a, 2, 5), a[6]));
         agree(n, (k, a) -> k.subtractWhitened(x, 0, new int[] {0, 2}, a, Arrays.copyOfRange(a, 3, 6), a[6]));
         agree(n, (k, a) -> k.addMoments(0.4, a[0], a[1], a[2], a[3], a[4]));
         agree(n, (k, a) -> k.addCrossMoment(0.4, a[0], 0.9, a[1], a[2], a[3]));
@@ -52,7 +59,8 @@ class KernelsTest {
 
     @Test
     void theExponentialIsRightToAFewUlps() {
-        random.doubles(100_000, -708, 0).forEach(x -> assertThat(Math.abs(Exp.of(x) / Math.exp(x) - 1)).isLessThan(1e-15));
+        random.doubles(100_000, -708, 0)
+                .forEach(x -> assertThat(Math.abs(Exp.of(x) / Math.exp(x) - 1)).isLessThan(1e-15));
         assertThat(Exp.of(0)).isEqualTo(1);
         assertThat(Exp.of(NEGATIVE_INFINITY)).isZero();
     }

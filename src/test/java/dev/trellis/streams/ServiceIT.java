@@ -1,6 +1,12 @@
 package dev.trellis.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.cli.Instance;
@@ -42,12 +48,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.within;
-import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 class ServiceIT {
     private static final String A = "{'values': {'x': 'a'}}";
@@ -78,15 +80,29 @@ class ServiceIT {
     @Test
     void theServiceAgreesWithDecodeAndTrainsFromItsTopic() throws Exception {
         rig.serve("data", "--model", "examples/machines.yaml", "--threads", 2);
-        Path events = Files.writeString(folder.resolve("events.csv"), Run.of("simulate", "examples/machines.yaml", "--events", 3000, "--keys", 10).out());
-        rig.run("send", "machines", events, "--end", "--batch", 7, "--format", "json").lines();
+        Path events = Files.writeString(
+                folder.resolve("events.csv"),
+                Run.of("simulate", "examples/machines.yaml", "--events", 3000, "--keys", 10)
+                        .out());
+        rig.run("send", "machines", events, "--end", "--batch", 7, "--format", "json")
+                .lines();
         Map<String, List<String>> paths = new HashMap<>();
-        rig.read("decoded", runs -> closed(runs, 10)).forEach(run -> paths.computeIfAbsent(run.path("key").asText(), key -> new ArrayList<>())
-                .addAll(Collections.nCopies(run.path("to").asInt() - run.path("from").asInt() + 1, run.path("state").asText())));
-        assertThat(IntStream.range(0, 3000).mapToObj(i -> paths.get("k" + i % 10).get(i / 10))).isEqualTo(Run.of("decode", "examples/machines.yaml", events).column("decoded"));
-        assertThat(rig.run("train", "examples/machines.yaml", "--from-topic", "-o", folder.resolve("topic.yaml")).err()).contains("events: 3000, sequences: 10")
-                .isEqualTo(Run.of("train", "examples/machines.yaml", events, "-o", folder.resolve("file.yaml")).err());
-        assertThat(rig.run("train", "--from-topic", "-o", folder.resolve("new.yaml")).err()).contains("errors: poisson", "states: 4");
+        rig.read("decoded", runs -> closed(runs, 10))
+                .forEach(run -> paths.computeIfAbsent(run.path("key").asText(), key -> new ArrayList<>())
+                        .addAll(Collections.nCopies(
+                                run.path("to").asInt() - run.path("from").asInt() + 1,
+                                run.path("state").asText())));
+        assertThat(IntStream.range(0, 3000)
+                        .mapToObj(i -> paths.get("k" + i % 10).get(i / 10)))
+                .isEqualTo(Run.of("decode", "examples/machines.yaml", events).column("decoded"));
+        assertThat(rig.run("train", "examples/machines.yaml", "--from-topic", "-o", folder.resolve("topic.yaml"))
+                        .err())
+                .contains("events: 3000, sequences: 10")
+                .isEqualTo(Run.of("train", "examples/machines.yaml", events, "-o", folder.resolve("file.yaml"))
+                        .err());
+        assertThat(rig.run("train", "--from-topic", "-o", folder.resolve("new.yaml"))
+                        .err())
+                .contains("errors: poisson", "states: 4");
     }
 
     @Test
@@ -100,13 +116,20 @@ class ServiceIT {
         await().until(() -> Child.get(instance.url() + "api/models").body().contains(second.version()));
         instance.close();
         Instance again = rig.serve("data", "--model", rig.file(first));
-        assertThat(Child.metric(Child.get(again.url() + "metrics").body(), "trellis_sequences_open")).as("the gauge is right after a restart").isEqualTo(1);
+        assertThat(Child.metric(Child.get(again.url() + "metrics").body(), "trellis_sequences_open"))
+                .as("the gauge is right after a restart")
+                .isEqualTo(1);
         rig.send("observations", "k", A);
-        assertThat(rig.read("beliefs", 2)).extracting(belief -> belief.path("version").asText(), belief -> belief.path("index").asInt()).containsExactly(tuple(first.version(), 0), tuple(second.version(), 1));
+        assertThat(rig.read("beliefs", 2))
+                .extracting(
+                        belief -> belief.path("version").asText(),
+                        belief -> belief.path("index").asInt())
+                .containsExactly(tuple(first.version(), 0), tuple(second.version(), 1));
         assertThat(rig.run("model", "rollback", "m").out()).contains(first.version());
         assertThat(rig.run("model", "list").out()).containsPattern("m +hmm +" + first.version());
         rig.run("model", "delete", "m").lines();
-        assertThat(texts(rig.read("decoded", runs -> closed(runs, 1)), "closed")).contains("model_deleted");
+        assertThat(texts(rig.read("decoded", runs -> closed(runs, 1)), "closed"))
+                .contains("model_deleted");
         assertThat(rig.run("send", "m", "examples/boxes.csv").err()).contains("there is no model \"m\"");
     }
 
@@ -127,53 +150,92 @@ class ServiceIT {
         assumeTrue(Child.installed("kcat"), "kcat is not installed");
         Instance instance = rig.serve("data", "--model", rig.file(Samples.two("")), "--format", "json");
         List<String> keys = RandomModels.names("pump/", 8);
-        Path lines = Files.write(folder.resolve("lines"), keys.stream().map(key -> key + "=" + A.replace('\'', '"')).toList());
+        Path lines = Files.write(
+                folder.resolve("lines"),
+                keys.stream().map(key -> key + "=" + A.replace('\'', '"')).toList());
         for (int turn = 0; turn < 2; turn++) {
-            assertThat(new Child(folder.resolve("kcat.log"), Map.of(), List.of("kcat", "-P", "-b", Rig.address(), "-t", rig.name + ".observations", "-K=", "-l", lines)).finish()).isZero();
+            assertThat(new Child(
+                                    folder.resolve("kcat.log"),
+                                    Map.of(),
+                                    List.of(
+                                            "kcat",
+                                            "-P",
+                                            "-b",
+                                            Rig.address(),
+                                            "-t",
+                                            rig.name + ".observations",
+                                            "-K=",
+                                            "-l",
+                                            lines))
+                            .finish())
+                    .isZero();
             keys.forEach(key -> rig.send("observations", key, A));
         }
-        assertThat(rig.read("beliefs", 32).stream().collect(Collectors.groupingBy(belief -> belief.path("sequence"), Collectors.counting())).values()).hasSize(8).containsOnly(4L);
-        assertThat(rig.read(rig.name + ".rerouted", 1)).as("only what kcat put elsewhere is rerouted").hasSizeBetween(1, 16);
-        assertThat(Run.parse(Child.get(instance.url() + "api/models/m/keys/pump/3").body()).path("index").asInt()).isEqualTo(3);
+        assertThat(rig.read("beliefs", 32).stream()
+                        .collect(Collectors.groupingBy(belief -> belief.path("sequence"), Collectors.counting()))
+                        .values())
+                .hasSize(8)
+                .containsOnly(4L);
+        assertThat(rig.read(rig.name + ".rerouted", 1))
+                .as("only what kcat put elsewhere is rerouted")
+                .hasSizeBetween(1, 16);
+        assertThat(Run.parse(Child.get(instance.url() + "api/models/m/keys/pump/3")
+                                .body())
+                        .path("index")
+                        .asInt())
+                .isEqualTo(3);
     }
 
     @Test
     void garbageAndRecordsAtTheBrokersLimitStopNothing() throws Exception {
         Instance instance = rig.serve("data", "--model", rig.file(Samples.two("")));
-        for (String topic : List.of(".models", ".tallies", ".rerouted", ".labels", "-state-changelog", "-deadlines-changelog")) {
+        for (String topic :
+                List.of(".models", ".tallies", ".rerouted", ".labels", "-state-changelog", "-deadlines-changelog")) {
             rig.send(new ProducerRecord<>(rig.name + topic, 0, Samples.json("model/m"), Samples.json("garbage")));
         }
         instance.close();
         instance = rig.serve("another disk", "--default-model", "m");
         byte[] key = Samples.json("k");
         int away = (Wiring.home(key, 4) + 1) % 4;
-        rig.send(new ProducerRecord<>(rig.name + ".observations", away, key, Samples.json(A + " ".repeat(Limits.RECORD_BYTES - A.length()))));
+        rig.send(new ProducerRecord<>(
+                rig.name + ".observations", away, key, Samples.json(A + " ".repeat(Limits.RECORD_BYTES - A.length()))));
         rig.send(new ProducerRecord<>(rig.name + ".observations", away, key, Samples.json("x".repeat(1_048_400))));
         rig.send(new ProducerRecord<>(rig.name + ".observations", new byte[] {-1}, Samples.json(A)));
         rig.send(new ProducerRecord<>(rig.name + ".observations", key, null));
-        assertThat(texts(rig.read("rejected", 5), "reason")).containsExactlyInAnyOrder("unreadable", "unreadable", "unreadable", "unreadable", "too_large");
+        assertThat(texts(rig.read("rejected", 5), "reason"))
+                .containsExactlyInAnyOrder("unreadable", "unreadable", "unreadable", "unreadable", "too_large");
         assertThat(rig.read("beliefs", 1)).hasSize(1);
 
         byte[] newer = ModelEntry.none("m").toBytes();
         newer[0]++;
         rig.send(new ProducerRecord<>(rig.name + ".models", Samples.json("model/m"), newer));
-        assertThat(instance.service().failure().get(30, TimeUnit.SECONDS)).hasMessageContaining("Run the newer release");
+        assertThat(instance.service().failure().get(30, TimeUnit.SECONDS))
+                .hasMessageContaining("Run the newer release");
         assertThat(Child.get(instance.url() + "live").statusCode()).isEqualTo(503);
     }
 
     @Test
     void aBacklogEndsNoSequenceAndSilenceOnAnEmptyPartitionDoes() throws Exception {
-        rig.serve("data", "--model", rig.file(Samples.two("idleTimeout: 2s\ngrace: 500ms"))).close();
+        rig.serve("data", "--model", rig.file(Samples.two("idleTimeout: 2s\ngrace: 500ms")))
+                .close();
         long hourAgo = System.currentTimeMillis() - 3_600_000;
         try (KafkaProducer<byte[], byte[]> producer = rig.cluster.producer()) {
             IntStream.range(0, 3600).forEach(second -> {
-                var unused = producer.send(new ProducerRecord<>(rig.name + ".observations", null, hourAgo + 1000L * second, Samples.json("live"), Samples.json(A)));
+                var unused = producer.send(new ProducerRecord<>(
+                        rig.name + ".observations",
+                        null,
+                        hourAgo + 1000L * second,
+                        Samples.json("live"),
+                        Samples.json(A)));
             });
         }
         rig.serve("data", "--default-model", "m");
         rig.send("observations", "quiet", "{'time': 5, 'values': {'x': 'a'}}");
         assertThat(rig.read("decoded", runs -> closed(runs, 2)).stream().filter(run -> run.hasNonNull("closed")))
-                .extracting(run -> run.path("key").asText(), run -> run.path("closed").asText(), run -> run.path("to").asInt())
+                .extracting(
+                        run -> run.path("key").asText(),
+                        run -> run.path("closed").asText(),
+                        run -> run.path("to").asInt())
                 .containsExactlyInAnyOrder(tuple("live", "idle", 3599), tuple("quiet", "idle", 0));
     }
 
@@ -181,18 +243,37 @@ class ServiceIT {
     void aRecordWithoutASensibleTimestampGetsThePresent() {
         for (long stamp : new long[] {-1, Instant.parse("2099-01-01T00:00:00Z").toEpochMilli()}) {
             long before = System.currentTimeMillis();
-            assertThat(Topologies.timestamp(new ConsumerRecord<>("t", 0, 0, stamp, org.apache.kafka.common.record.TimestampType.CREATE_TIME, 0, 0, null, null,
-                    new org.apache.kafka.common.header.internals.RecordHeaders(), Optional.empty()), 0)).isBetween(before, System.currentTimeMillis());
+            assertThat(Topologies.timestamp(
+                            new ConsumerRecord<>(
+                                    "t",
+                                    0,
+                                    0,
+                                    stamp,
+                                    TimestampType.CREATE_TIME,
+                                    0,
+                                    0,
+                                    null,
+                                    null,
+                                    new RecordHeaders(),
+                                    Optional.empty()),
+                            0))
+                    .isBetween(before, System.currentTimeMillis());
         }
     }
 
     @Test
     void twoInstancesLearnOneModelAndAnswerForEachOthersKeys() throws Exception {
-        Object[] flags = {"--model", rig.file(Samples.classifier("")), "--model", rig.file(Samples.two("")), "--token", "secret"};
+        Object[] flags = {
+            "--model", rig.file(Samples.classifier("")), "--model", rig.file(Samples.two("")), "--token", "secret"
+        };
         List<Instance> both = List.of(rig.serve("one", flags), rig.serve("two", flags));
-        await().atMost(Duration.ofMinutes(2)).until(() -> both.stream().allMatch(one -> one.service().problem() == null && Child.metric(one.service().meters().scrape(), "trellis_partitions") == 2));
+        await().atMost(Duration.ofMinutes(2))
+                .until(() -> both.stream()
+                        .allMatch(one -> one.service().problem() == null
+                                && Child.metric(one.service().meters().scrape(), "trellis_partitions") == 2));
         RandomGenerator random = new SplittableRandom(1);
-        List<Event> events = Stream.generate(() -> Samples.labelled(random)).limit(5000).toList();
+        List<Event> events =
+                Stream.generate(() -> Samples.labelled(random)).limit(5000).toList();
         try (Sender sender = new Sender(rig.cluster, "c", Format.AVRO, 1)) {
             events.forEach(event -> sender.send("k" + random.nextInt(100), event));
             sender.flush();
@@ -200,12 +281,22 @@ class ServiceIT {
         List<String> keys = List.of("a/b c", "ключ+?#%", "..", "k3", "k4", "k5", "k6");
         keys.forEach(key -> rig.send("observations", key, "{'model': 'm', 'values': {'x': 'b'}}"));
         rig.read("beliefs", keys.size());
-        await().atMost(Duration.ofSeconds(30)).untilAsserted(() -> assertThat(Samples.counts(ModelFiles.parse(rig.run("model", "get", "c").out())))
-                .containsExactly(Samples.counts(Samples.batchFit(Samples.classifier(""), events)), within(1e-9)));
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(Samples.counts(
+                                ModelFiles.parse(rig.run("model", "get", "c").out())))
+                        .containsExactly(
+                                Samples.counts(Samples.batchFit(Samples.classifier(""), events)), within(1e-9)));
         for (Instance asked : both) {
-            Function<String, HttpResponse<String>> get = path -> Child.get(asked.url() + "api/models/m" + path, "Authorization", "Bearer secret");
-            assertThat(keys.stream().map(key -> Run.parse(get.apply("/keys/" + URLEncoder.encode(key, UTF_8).replace("+", "%20")).body())).toList())
-                    .allMatch(view -> view.path("state").asText().equals("s1")).extracting(view -> view.path("key").asText()).isEqualTo(keys);
+            Function<String, HttpResponse<String>> get =
+                    path -> Child.get(asked.url() + "api/models/m" + path, "Authorization", "Bearer secret");
+            assertThat(keys.stream()
+                            .map(key -> Run.parse(get.apply("/keys/"
+                                            + URLEncoder.encode(key, UTF_8).replace("+", "%20"))
+                                    .body()))
+                            .toList())
+                    .allMatch(view -> view.path("state").asText().equals("s1"))
+                    .extracting(view -> view.path("key").asText())
+                    .isEqualTo(keys);
             assertThat(get.apply("/keys/nobody").statusCode()).isEqualTo(404);
             assertThat(Run.parse(get.apply("").body()).at("/keys/s1").asInt()).isEqualTo(keys.size());
             assertThat(get.apply("/keys?prefix=k").body()).isEqualTo("[\"k3\",\"k4\",\"k5\",\"k6\"]");
@@ -216,9 +307,13 @@ class ServiceIT {
     void aChangedPartitionCountIsRefusedWithTheWayOut() throws Exception {
         rig.serve("data").close();
         try (Admin admin = rig.cluster.admin()) {
-            admin.createPartitions(Map.of(rig.name + ".observations", NewPartitions.increaseTo(6))).all().get();
-            await().until(() -> rig.cluster.partitions(rig.name + ".observations").size() == 6);
+            admin.createPartitions(Map.of(rig.name + ".observations", NewPartitions.increaseTo(6)))
+                    .all()
+                    .get();
+            await().until(() ->
+                    rig.cluster.partitions(rig.name + ".observations").size() == 6);
         }
-        assertThatThrownBy(() -> rig.serve("data")).hasMessageContainingAll("observations has 6 partitions", "has 4", "a new --name");
+        assertThatThrownBy(() -> rig.serve("data"))
+                .hasMessageContainingAll("observations has 6 partitions", "has 4", "a new --name");
     }
 }

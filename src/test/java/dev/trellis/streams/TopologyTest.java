@@ -1,5 +1,8 @@
 package dev.trellis.streams;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.engine.Board;
 import dev.trellis.model.Node;
@@ -32,28 +35,44 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 
 /** The real topology and stores, under the test driver. */
 class TopologyTest {
     private static final Topics TOPICS = new Topics("t");
-    private static final Instant START = Instant.now().minusSeconds(7200);
+    private static final Instant START = Instant.parse("2024-01-01T00:00:00Z");
 
     @TempDir
     Path folder;
 
-    private final FixedModels models = new FixedModels(Samples.two("idleTimeout: 1m"), Samples.classifier("labelWindow: 1h"));
+    private final FixedModels models =
+            new FixedModels(Samples.two("idleTimeout: 1m"), Samples.classifier("labelWindow: 1h"));
     private final Meters meters = new Meters(models);
     private final AtomicLong drained = new AtomicLong();
     private TopologyTestDriver driver;
 
     @BeforeEach
     void start() throws IOException {
-        Path config = Files.writeString(folder.resolve("source.yaml"), "{topic: plant, model: m, key: 'device.ids[1]', time: at, timeFormat: s, fields: {x: reading.x}, where: {type: pump}}");
+        Path config = Files.writeString(
+                folder.resolve("source.yaml"),
+                "{topic: plant, model: m, key: 'device.ids[1]', time: at, timeFormat: s, fields: {x: reading.x}, where: {type: pump}}");
         Board board = new Board();
-        driver = new TopologyTestDriver(Topologies.build(new Wiring(TOPICS, 1, models, "m", lineage -> board, drained::get, Format.JSON, Framing.SINGLE_OBJECT, null,
-                List.of(Source.read(Node.read(config), config)), meters, 1 << 20)), Utils.mkProperties(Map.of(StreamsConfig.STATE_DIR_CONFIG, folder.toString())), START);
+        driver = new TopologyTestDriver(
+                Topologies.build(new Wiring(
+                        TOPICS,
+                        1,
+                        models,
+                        "m",
+                        lineage -> board,
+                        drained::get,
+                        Format.JSON,
+                        Framing.SINGLE_OBJECT,
+                        null,
+                        List.of(Source.read(Node.read(config), config)),
+                        meters,
+                        new OpenPartitions(),
+                        1 << 20)),
+                Utils.mkProperties(Map.of(StreamsConfig.STATE_DIR_CONFIG, folder.toString())),
+                START);
     }
 
     @AfterEach
@@ -62,7 +81,8 @@ class TopologyTest {
     }
 
     private void send(String topic, String key, String json, Instant stamp) {
-        driver.createInputTopic(topic, new StringSerializer(), new ByteArraySerializer()).pipeInput(key, Samples.json(json), stamp);
+        driver.createInputTopic(topic, new StringSerializer(), new ByteArraySerializer())
+                .pipeInput(key, Samples.json(json), stamp);
     }
 
     private void observe(String key, String json) {
@@ -70,7 +90,12 @@ class TopologyTest {
     }
 
     private List<JsonNode> read(String word) {
-        return driver.createOutputTopic("t." + word, new StringDeserializer(), new StringDeserializer()).readValuesToList().stream().map(Run::parse).toList();
+        return driver
+                .createOutputTopic("t." + word, new StringDeserializer(), new StringDeserializer())
+                .readValuesToList()
+                .stream()
+                .map(Run::parse)
+                .toList();
     }
 
     private double metric(String series) {
@@ -82,10 +107,21 @@ class TopologyTest {
         IntStream.range(0, 3).forEach(i -> observe("k", "{'values': {'x': 'a'}}"));
         assertThat(metric("trellis_keys{model=\"m\",state=\"s0\"}")).isEqualTo(1);
         observe("k", "{'end': true}");
-        assertThat(read("beliefs")).extracting(belief -> belief.path("index").asInt()).containsExactly(0, 1, 2);
-        assertThat(read("changes")).singleElement().satisfies(change -> assertThat(change.path("index").asInt()).isEqualTo(1));
-        assertThat(read("decoded")).last().satisfies(run -> assertThat(run.path("closed").asText() + run.path("to")).isEqualTo("end2"));
-        assertThat(List.of(metric("trellis_events_total"), metric("trellis_sequences_open"), metric("trellis_results_total{model=\"m\",topic=\"beliefs\"}"))).containsExactly(3.0, 0.0, 3.0);
+        assertThat(read("beliefs"))
+                .extracting(belief -> belief.path("index").asInt())
+                .containsExactly(0, 1, 2);
+        assertThat(read("changes"))
+                .singleElement()
+                .satisfies(change -> assertThat(change.path("index").asInt()).isEqualTo(1));
+        assertThat(read("decoded"))
+                .last()
+                .satisfies(run ->
+                        assertThat(run.path("closed").asText() + run.path("to")).isEqualTo("end2"));
+        assertThat(List.of(
+                        metric("trellis_events_total"),
+                        metric("trellis_sequences_open"),
+                        metric("trellis_results_total{model=\"m\",topic=\"beliefs\"}")))
+                .containsExactly(3.0, 0.0, 3.0);
     }
 
     @Test
@@ -93,8 +129,13 @@ class TopologyTest {
         observe("k", "{'model': 'nobody', 'end': true}");
         send("t.rerouted", "k", "stray", START);
         List<JsonNode> rejected = read("rejected");
-        assertThat(rejected).extracting(one -> one.path("reason").asText(), one -> one.path("topic").asText()).containsExactly(tuple("unknown_model", "t.observations"), tuple("unreadable", "t.rerouted"));
-        assertThat(Base64.getDecoder().decode(rejected.get(1).path("original").asText())).isEqualTo(Samples.json("stray"));
+        assertThat(rejected)
+                .extracting(
+                        one -> one.path("reason").asText(),
+                        one -> one.path("topic").asText())
+                .containsExactly(tuple("unknown_model", "t.observations"), tuple("unreadable", "t.rerouted"));
+        assertThat(Base64.getDecoder().decode(rejected.get(1).path("original").asText()))
+                .isEqualTo(Samples.json("stray"));
         assertThat(meters.scrape()).doesNotContain("nobody");
     }
 
@@ -108,16 +149,35 @@ class TopologyTest {
         assertThat(read("decoded")).noneMatch(run -> run.hasNonNull("closed"));
         drained.set(START.plusSeconds(3600).toEpochMilli());
         driver.advanceWallClockTime(Duration.ofSeconds(5));
-        assertThat(read("decoded")).singleElement().satisfies(run -> assertThat(run.path("closed").asText() + run.path("to")).isEqualTo("idle11"));
+        assertThat(read("decoded"))
+                .singleElement()
+                .satisfies(run ->
+                        assertThat(run.path("closed").asText() + run.path("to")).isEqualTo("idle11"));
     }
 
     @Test
     void aSourcesRecordsAreMappedFilteredAndRejectedWhereTheUserWroteThem() {
-        send("plant", null, "{'type': 'pump', 'device': {'ids': ['x', 7]}, 'at': 1700000000.5, 'reading': {'x': 'b'}}", START);
+        send(
+                "plant",
+                null,
+                "{'type': 'pump', 'device': {'ids': ['x', 7]}, 'at': 1700000000.5, 'reading': {'x': 'b'}}",
+                START);
         send("plant", null, "{'type': 'valve'}", START);
-        send("plant", null, "{'type': 'pump', 'device': {'ids': ['x', 7]}, 'at': 1600000000, 'reading': {'x': 'b'}}", START);
-        assertThat(read("beliefs")).extracting(one -> one.path("key").asText(), one -> one.path("time").asLong()).containsExactly(tuple("7", 1_700_000_000_500L));
-        assertThat(read("rejected")).extracting(one -> one.path("reason").asText(), one -> one.path("topic").asText(), one -> one.path("offset").asInt(), one -> one.path("truncated").asBoolean())
+        send(
+                "plant",
+                null,
+                "{'type': 'pump', 'device': {'ids': ['x', 7]}, 'at': 1600000000, 'reading': {'x': 'b'}}",
+                START);
+        assertThat(read("beliefs"))
+                .extracting(
+                        one -> one.path("key").asText(), one -> one.path("time").asLong())
+                .containsExactly(tuple("7", 1_700_000_000_500L));
+        assertThat(read("rejected"))
+                .extracting(
+                        one -> one.path("reason").asText(),
+                        one -> one.path("topic").asText(),
+                        one -> one.path("offset").asInt(),
+                        one -> one.path("truncated").asBoolean())
                 .containsExactly(tuple("late", "plant", 2, false));
         assertThat(metric("trellis_filtered_total")).isEqualTo(1);
     }
@@ -130,7 +190,8 @@ class TopologyTest {
         assertThat(metric("trellis_classifier_judged")).isEqualTo(1);
         models.delete("c");
         driver.advanceWallClockTime(Duration.ofSeconds(5));
-        try (KeyValueIterator<Bytes, byte[]> all = driver.<Bytes, byte[]>getKeyValueStore(Topics.STATE_STORE).all()) {
+        try (KeyValueIterator<Bytes, byte[]> all =
+                driver.<Bytes, byte[]>getKeyValueStore(Topics.STATE_STORE).all()) {
             assertThat(all.hasNext()).isFalse();
         }
         assertThat(meters.scrape()).doesNotContain("model=\"c\"");

@@ -1,5 +1,8 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
 import dev.trellis.broker.EmbeddedBroker;
 import java.io.File;
 import java.io.IOException;
@@ -18,12 +21,13 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
 /** A process that a test or a benchmark has started, with its output in a file. */
 public final class Child implements AutoCloseable {
-    private static final HttpClient HTTP = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).connectTimeout(Duration.ofSeconds(2)).build();
+    private static final HttpClient HTTP = HttpClient.newBuilder()
+            .proxy(HttpClient.Builder.NO_PROXY)
+            .connectTimeout(Duration.ofSeconds(2))
+            .build();
     private static final Set<Process> RUNNING = ConcurrentHashMap.newKeySet();
 
     static {
@@ -35,7 +39,9 @@ public final class Child implements AutoCloseable {
 
     public Child(Path log, Map<String, String> environment, List<?> command) {
         this.log = log;
-        ProcessBuilder builder = new ProcessBuilder(command.stream().map(Object::toString).toList()).redirectErrorStream(true)
+        ProcessBuilder builder = new ProcessBuilder(
+                        command.stream().map(Object::toString).toList())
+                .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         builder.environment().putAll(environment);
         try {
@@ -48,14 +54,25 @@ public final class Child implements AutoCloseable {
 
     /** The launcher, with some flags for its JVM. */
     public static Child trellis(Path log, String javaOptions, Object... arguments) {
-        return new Child(log, Map.of("JAVA_OPTS", javaOptions, "JAVA_HOME", System.getProperty("java.home")),
-                Stream.concat(Stream.of(Path.of("bin/trellis").toAbsolutePath()), Stream.of(arguments)).toList());
+        return new Child(
+                log,
+                Map.of("JAVA_OPTS", javaOptions, "JAVA_HOME", System.getProperty("java.home")),
+                Stream.concat(Stream.of(Path.of("bin/trellis").toAbsolutePath()), Stream.of(arguments))
+                        .toList());
     }
 
     /** A main class from this class path. */
     public static Child java(Path log, String options, Class<?> main, Object... arguments) {
-        return new Child(log, Map.of(), Stream.of(Stream.of(Path.of(System.getProperty("java.home"), "bin", "java")), Stream.of((options.isEmpty() ? "-XX:+UseParallelGC" : options).split(" ", -1)),
-                Stream.of("-cp", System.getProperty("java.class.path"), main.getName()), Stream.of(arguments)).flatMap(part -> part).toList());
+        return new Child(
+                log,
+                Map.of(),
+                Stream.of(
+                                Stream.of(Path.of(System.getProperty("java.home"), "bin", "java")),
+                                Stream.of((options.isEmpty() ? "-XX:+UseParallelGC" : options).split(" ", -1)),
+                                Stream.of("-cp", System.getProperty("java.class.path"), main.getName()),
+                                Stream.of(arguments))
+                        .flatMap(part -> part)
+                        .toList());
     }
 
     public static int freePort() {
@@ -64,14 +81,17 @@ public final class Child implements AutoCloseable {
 
     /** Whether a program is on the PATH. */
     public static boolean installed(String program) {
-        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1)).anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
+        return Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, program)));
     }
 
     /** The answer of a server on loopback, or null if there is none. */
     public static HttpResponse<String> get(String url, String... headers) {
         HttpRequest.Builder request = HttpRequest.newBuilder(URI.create(url)).timeout(Duration.ofSeconds(10));
         try {
-            return HTTP.send((headers.length == 0 ? request : request.headers(headers)).build(), HttpResponse.BodyHandlers.ofString());
+            return HTTP.send(
+                    (headers.length == 0 ? request : request.headers(headers)).build(),
+                    HttpResponse.BodyHandlers.ofString());
         } catch (IOException e) {
             return null;
         } catch (InterruptedException e) {
@@ -86,7 +106,10 @@ public final class Child implements AutoCloseable {
 
     /** The sum of the series whose lines begin with a text. */
     public static double metric(String scrape, String start) {
-        return scrape.lines().filter(line -> line.startsWith(start)).mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1))).sum();
+        return scrape.lines()
+                .filter(line -> line.startsWith(start))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .sum();
     }
 
     public static double metric(int port, String start) {
@@ -95,7 +118,9 @@ public final class Child implements AutoCloseable {
     }
 
     public Child awaitReady(int port) {
-        await().atMost(Duration.ofMinutes(5)).pollInterval(Duration.ofMillis(50)).until(() -> isReady(port) || !isAlive());
+        await().atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofMillis(50))
+                .until(() -> isReady(port) || !isAlive());
         if (!isAlive()) {
             throw new IllegalStateException("it ended: " + output());
         }
@@ -133,8 +158,10 @@ public final class Child implements AutoCloseable {
     /** The most memory that it has had resident, in MiB; 0 once it has ended. Linux only. */
     public long peakMebibytes() {
         try {
-            return Files.readAllLines(Path.of("/proc/" + pid() + "/status")).stream().filter(line -> line.startsWith("VmHWM"))
-                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) >> 10).sum();
+            return Files.readAllLines(Path.of("/proc/" + pid() + "/status")).stream()
+                    .filter(line -> line.startsWith("VmHWM"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")) >> 10)
+                    .sum();
         } catch (IOException e) {
             return 0;
         }

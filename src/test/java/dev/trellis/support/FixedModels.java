@@ -21,8 +21,14 @@ public final class FixedModels implements Models {
 
     public void put(Model model) {
         Deployed before = active.get(model.name());
-        boolean continues = before != null && model.definition().learns() != null && model.definition().learns().continues(before.base().definition(), before.lineage());
-        active.put(model.name(), continues ? new Deployed(model, before.lineage(), before.base()) : new Deployed(model, "lineage-" + model.version(), model));
+        boolean continues = before != null
+                && model.definition().learns() != null
+                && model.definition().learns().continues(before.base().definition(), before.lineage());
+        active.put(
+                model.name(),
+                continues
+                        ? new Deployed(model, before.lineage(), before.base())
+                        : new Deployed(model, "lineage-" + model.version(), model));
         deleted.remove(model.name());
     }
 

@@ -41,7 +41,10 @@ public final class RandomModels {
 
     /** A distribution from squared exponential draws, with about this share of zeros. */
     public static double[] distribution(int size, double zeros, RandomGenerator random) {
-        double[] row = DoubleStream.generate(() -> random.nextDouble() < zeros ? 0 : Math.pow(random.nextExponential(), 2)).limit(size).toArray();
+        double[] row = DoubleStream.generate(
+                        () -> random.nextDouble() < zeros ? 0 : Math.pow(random.nextExponential(), 2))
+                .limit(size)
+                .toArray();
         row[random.nextInt(size)] += zeros > 0 ? 0.01 : 0;
         Probabilities.normalise(row);
         return row;
@@ -68,33 +71,65 @@ public final class RandomModels {
         RandomGenerator random = new SplittableRandom(size);
         double[] start = new double[size];
         Arrays.fill(start, 1.0 / size);
-        return new Hmm(names("s", size), start, sticky(size, type.equals("banded") ? 2 : size, random), List.of(feature(type, size, NUMBERS, random)));
+        return new Hmm(
+                names("s", size),
+                start,
+                sticky(size, type.equals("banded") ? 2 : size, random),
+                List.of(feature(type, size, NUMBERS, random)));
     }
 
     public static Feature feature(String type, int size, List<String> fields, RandomGenerator random) {
         int width = fields.size();
         return switch (type) {
             case "gaussian" -> diagonal(size, fields, random);
-            case "full" -> new FullGaussian(fields, means(size, width, random), Stream.generate(() -> covariance(width, random)).limit(size).toArray(double[][][]::new));
-            case "mixture" -> new Mixture(rows(size, () -> distribution(3, 0, random)), Stream.generate(() -> diagonal(size, fields, random)).limit(3).toList());
-            case "poisson" -> new Poisson(fields, rows(size, () -> random.doubles(width, 0.5, 12).toArray()));
+            case "full" ->
+                new FullGaussian(
+                        fields,
+                        means(size, width, random),
+                        Stream.generate(() -> covariance(width, random))
+                                .limit(size)
+                                .toArray(double[][][]::new));
+            case "mixture" ->
+                new Mixture(
+                        rows(size, () -> distribution(3, 0, random)),
+                        Stream.generate(() -> diagonal(size, fields, random))
+                                .limit(3)
+                                .toList());
+            case "poisson" ->
+                new Poisson(
+                        fields, rows(size, () -> random.doubles(width, 0.5, 12).toArray()));
             case "multinomial" -> new Multinomial(fields, rows(size, () -> distribution(width, 0, random)));
-            case "bernoulli" -> new Bernoulli(fields, rows(size, () -> random.doubles(width, 0.05, 0.95).toArray()));
-            default -> new Categorical("symbol", new Symbols(names("v", SYMBOLS)), rows(size, () -> distribution(SYMBOLS, 0, random)));
+            case "bernoulli" ->
+                new Bernoulli(
+                        fields,
+                        rows(size, () -> random.doubles(width, 0.05, 0.95).toArray()));
+            default ->
+                new Categorical(
+                        "symbol", new Symbols(names("v", SYMBOLS)), rows(size, () -> distribution(SYMBOLS, 0, random)));
         };
     }
 
     private static Gaussian diagonal(int size, List<String> fields, RandomGenerator random) {
-        return new DiagonalGaussian(fields, means(size, fields.size(), random), rows(size, () -> random.doubles(fields.size(), 0.5, 2).toArray()));
+        return new DiagonalGaussian(
+                fields,
+                means(size, fields.size(), random),
+                rows(size, () -> random.doubles(fields.size(), 0.5, 2).toArray()));
     }
 
     private static double[][] means(int size, int width, RandomGenerator random) {
-        return rows(size, () -> DoubleStream.generate(() -> 2 * random.nextGaussian()).limit(width).toArray());
+        return rows(
+                size,
+                () -> DoubleStream.generate(() -> 2 * random.nextGaussian())
+                        .limit(width)
+                        .toArray());
     }
 
     private static double[][] covariance(int width, RandomGenerator random) {
-        RealMatrix root = MatrixUtils.createRealMatrix(rows(width, () -> random.doubles(width, -1, 1).toArray()));
-        return root.multiplyTransposed(root).add(MatrixUtils.createRealIdentityMatrix(width).scalarMultiply(0.3)).getData();
+        RealMatrix root = MatrixUtils.createRealMatrix(
+                rows(width, () -> random.doubles(width, -1, 1).toArray()));
+        return root.multiplyTransposed(root)
+                .add(MatrixUtils.createRealIdentityMatrix(width).scalarMultiply(0.3))
+                .getData();
     }
 
     /** One sequence's values, event after event. */

@@ -1,5 +1,8 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.broker.EmbeddedBroker;
 import dev.trellis.cli.Instance;
@@ -20,10 +23,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
-
 import org.testcontainers.kafka.KafkaContainer;
+import org.apache.commons.io.FileUtils;
 
 /** A service of its own name on the tests' real broker: the embedded one, or the image that kafka.image names. */
 public final class Rig implements AutoCloseable {
@@ -49,8 +50,9 @@ public final class Rig implements AutoCloseable {
             shared = container.getBootstrapServers();
         } else if (shared == null) {
             Path data = Path.of("target", "test-broker");
-            org.apache.commons.io.FileUtils.deleteQuietly(data.toFile());
-            shared = EmbeddedBroker.start(data, 0, Map.of("log.flush.interval.messages", "1000000")).address();
+            FileUtils.deleteQuietly(data.toFile());
+            shared = EmbeddedBroker.start(data, 0, Map.of("log.flush.interval.messages", "1000000"))
+                    .address();
         }
         return shared;
     }
@@ -63,14 +65,30 @@ public final class Rig implements AutoCloseable {
 
     /** Starts an instance in this process. The same data folder's name restarts one. */
     public Instance serve(String data, Object... flags) throws InterruptedException {
-        instances.add(Instance.serve(new Terminal(InputStream.nullInputStream(), System.out, System.err, Map.of()), Stream.concat(Stream.of("--bootstrap-server", address(),
-                "--name", name, "--data", folder.resolve(data), "--port", 0, "--partitions", 4), Stream.of(flags)).map(Object::toString).toArray(String[]::new)));
+        instances.add(Instance.serve(
+                new Terminal(InputStream.nullInputStream(), System.out, System.err, Map.of()),
+                Stream.concat(
+                                Stream.of(
+                                        "--bootstrap-server",
+                                        address(),
+                                        "--name",
+                                        name,
+                                        "--data",
+                                        folder.resolve(data),
+                                        "--port",
+                                        0,
+                                        "--partitions",
+                                        4),
+                                Stream.of(flags))
+                        .map(Object::toString)
+                        .toArray(String[]::new)));
         return instances.get(instances.size() - 1);
     }
 
     /** Runs a command against this service. */
     public Run run(Object... arguments) {
-        return Run.of(Stream.concat(Stream.of(arguments), Stream.of("--bootstrap-server", address(), "--name", name)).toArray());
+        return Run.of(Stream.concat(Stream.of(arguments), Stream.of("--bootstrap-server", address(), "--name", name))
+                .toArray());
     }
 
     public void send(ProducerRecord<byte[], byte[]> record) {
@@ -88,8 +106,13 @@ public final class Rig implements AutoCloseable {
 
     /** A topic's records, once they are as a test wants them. */
     public List<JsonNode> read(String word, Predicate<List<JsonNode>> enough, Object... flags) {
-        return await().atMost(Duration.ofSeconds(60)).pollDelay(Duration.ZERO)
-                .until(() -> run(Stream.concat(Stream.of("tail", word, "--from-beginning", "--exit"), Stream.of(flags)).toArray()).json(), enough);
+        return await().atMost(Duration.ofSeconds(60))
+                .pollDelay(Duration.ZERO)
+                .until(
+                        () -> run(Stream.concat(Stream.of("tail", word, "--from-beginning", "--exit"), Stream.of(flags))
+                                        .toArray())
+                                .json(),
+                        enough);
     }
 
     public List<JsonNode> read(String word, int count, Object... flags) {

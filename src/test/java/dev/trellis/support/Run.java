@@ -1,5 +1,8 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.cli.Main;
@@ -11,8 +14,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A command that was run in this process. */
 public record Run(int status, String out, String err) {
@@ -23,7 +24,9 @@ public record Run(int status, String out, String err) {
     public static Run with(String input, Map<String, String> environment, Object... arguments) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int status = Main.run(new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, environment), Stream.of(arguments).map(Object::toString).toArray(String[]::new));
+        int status = Main.run(
+                new Terminal(new ByteArrayInputStream(input.getBytes(UTF_8)), out, err, environment),
+                Stream.of(arguments).map(Object::toString).toArray(String[]::new));
         return new Run(status, out.toString(UTF_8), err.toString(UTF_8));
     }
 

@@ -1,5 +1,7 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.ExampleReader;
 import dev.trellis.event.Event;
@@ -13,7 +15,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Small models that many tests use. Each takes further settings as lines of YAML. */
 public final class Samples {
@@ -25,7 +26,8 @@ public final class Samples {
     }
 
     public static Model two(double stay, String settings) {
-        return ModelFiles.parse("""
+        return ModelFiles.parse(
+                """
                 name: m
                 kind: hmm
                 states: [s0, s1]
@@ -51,7 +53,12 @@ public final class Samples {
 
     /** A classifier's learned numbers, table by table. */
     public static double[] counts(Model model) {
-        return ((ClassifierDefinition) model.definition()).slices().stream().flatMap(slice -> Stream.of(slice.numbers())).flatMap(Stream::of).flatMapToDouble(Arrays::stream).toArray();
+        return ((ClassifierDefinition) model.definition())
+                .slices().stream()
+                        .flatMap(slice -> Stream.of(slice.numbers()))
+                        .flatMap(Stream::of)
+                        .flatMapToDouble(Arrays::stream)
+                        .toArray();
     }
 
     /** A classifier's model once it has learned some events in one go. */
@@ -66,7 +73,16 @@ public final class Samples {
     /** A labelled event for {@link #classifier}. */
     public static Event labelled(RandomGenerator random) {
         int label = random.nextInt(3);
-        return new Event(Event.NO_TIME, null, "class" + label, Values.of(new TreeMap<>(Map.of("colour", "c" + random.nextInt(3 + label), "size", label + random.nextGaussian(),
-                "note", "w" + random.nextInt(500) + " w" + random.nextInt(20 + label)))));
+        return new Event(
+                Event.NO_TIME,
+                null,
+                "class" + label,
+                Values.of(new TreeMap<>(Map.of(
+                        "colour",
+                        "c" + random.nextInt(3 + label),
+                        "size",
+                        label + random.nextGaussian(),
+                        "note",
+                        "w" + random.nextInt(500) + " w" + random.nextInt(20 + label)))));
     }
 }

@@ -1,5 +1,8 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.trellis.engine.Board;
 import dev.trellis.engine.CachedStates;
 import dev.trellis.engine.Deadlines;
@@ -33,12 +36,10 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
- * Partitions of the engine in memory, each as if in a process of its own, with a clock that the test moves. Nearly every
- * value goes through its bytes.
+ * Partitions of the engine in memory, each as if in a process of its own, with a clock that the test moves. Unless a test
+ * gives it a cache, nearly every value goes through its bytes.
  */
 public final class Sim {
     public static final long START = 1_700_000_000_000L;
@@ -48,6 +49,9 @@ public final class Sim {
     public final Quality quality = new Quality();
     public final List<Partition> partitions = new ArrayList<>();
     public long now = START;
+
+    /** The heap for objects from the next restart on. */
+    public long cacheBytes;
 
     private final ValueReader reader = new ValueReader(null, null);
     private final Map<List<Object>, byte[]> published = new LinkedHashMap<>();
@@ -89,7 +93,8 @@ public final class Sim {
     }
 
     public Sim label(String model, String key, String id, String label) {
-        return handle(key, label.getBytes(UTF_8), arrival -> handler(key, model).label(arrival, new Label(null, id, label)));
+        return handle(
+                key, label.getBytes(UTF_8), arrival -> handler(key, model).label(arrival, new Label(null, id, label)));
     }
 
     private Sim handle(String key, byte[] value, Consumer<Arrival> action) {
@@ -103,7 +108,9 @@ public final class Sim {
     }
 
     private Handler handler(String key, String model) {
-        return partitions.get(Math.floorMod(Objects.hashCode(key), partitions.size())).engine
+        return partitions
+                .get(Math.floorMod(Objects.hashCode(key), partitions.size()))
+                .engine
                 .handler(model == null ? models.all().iterator().next() : models.require(model, null, 0));
     }
 
@@ -123,7 +130,9 @@ public final class Sim {
     }
 
     public List<Reason> reasons() {
-        return all(Result.Rejection.class).stream().map(Result.Rejection::reason).toList();
+        return all(Result.Rejection.class).stream()
+                .map(Result.Rejection::reason)
+                .toList();
     }
 
     /** The decoded state of each index, checking that the runs join up. */
@@ -139,7 +148,10 @@ public final class Sim {
     }
 
     public List<String> closings() {
-        return all(Result.Run.class).stream().map(Result.Run::closed).filter(Objects::nonNull).toList();
+        return all(Result.Run.class).stream()
+                .map(Result.Run::closed)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     /** The model as {@code model get} would give it. */
@@ -176,7 +188,7 @@ public final class Sim {
         /** Loses all that is on the heap. */
         public void restart() {
             boards.clear();
-            engine = new Engine(new Ports(new CachedStates(this, true, 0), this, this, this));
+            engine = new Engine(new Ports(new CachedStates(this, true, cacheBytes), this, this, this));
         }
 
         void tidy() {
@@ -201,7 +213,10 @@ public final class Sim {
 
         @Override
         public List<byte[]> keys(byte[] prefix, int limit) {
-            return store.tailMap(prefix).keySet().stream().takeWhile(key -> Arrays.equals(prefix, Arrays.copyOf(key, prefix.length))).limit(limit).toList();
+            return store.tailMap(prefix).keySet().stream()
+                    .takeWhile(key -> Arrays.equals(prefix, Arrays.copyOf(key, prefix.length)))
+                    .limit(limit)
+                    .toList();
         }
 
         @Override
@@ -219,7 +234,9 @@ public final class Sim {
         public void publish(String lineage, long shard, byte[] bytes) {
             shardsSent++;
             published.put(List.of(lineage, number, shard), bytes);
-            partitions.stream().flatMap(other -> Stream.ofNullable(other.boards.get(lineage))).forEach(board -> board.post(number, shard, bytes));
+            partitions.stream()
+                    .flatMap(other -> Stream.ofNullable(other.boards.get(lineage)))
+                    .forEach(board -> board.post(number, shard, bytes));
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.trellis.support;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
@@ -12,7 +14,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The part of the schema registry's API that clients need, on loopback. */
 public final class StandInRegistry implements AutoCloseable {
@@ -29,7 +30,8 @@ public final class StandInRegistry implements AutoCloseable {
             try (exchange) {
                 ObjectNode answer = answer(exchange);
                 byte[] body = answer.toString().getBytes(UTF_8);
-                exchange.sendResponseHeaders(answer.has("error_code") ? answer.path("error_code").asInt() / 100 : 200, body.length);
+                exchange.sendResponseHeaders(
+                        answer.has("error_code") ? answer.path("error_code").asInt() / 100 : 200, body.length);
                 exchange.getResponseBody().write(body);
             }
         });
@@ -53,18 +55,28 @@ public final class StandInRegistry implements AutoCloseable {
     private ObjectNode answer(HttpExchange exchange) throws IOException {
         ObjectNode answer = Json.mapper().createObjectNode();
         String[] path = exchange.getRequestURI().getPath().split("/", -1);
-        if (down || (authorization != null && !authorization.equals(exchange.getRequestHeaders().getFirst("Authorization")))) {
+        if (down
+                || (authorization != null
+                        && !authorization.equals(exchange.getRequestHeaders().getFirst("Authorization")))) {
             return answer.put("error_code", down ? 50_301 : 40_101);
         }
         int id;
         if (exchange.getRequestMethod().equals("POST")) {
-            String schema = Json.mapper().readTree(exchange.getRequestBody()).path("schema").asText();
+            String schema = Json.mapper()
+                    .readTree(exchange.getRequestBody())
+                    .path("schema")
+                    .asText();
             subjects.add(path[2]);
             id = schemas.contains(schema) ? schemas.indexOf(schema) + 1 : add(schema);
         } else {
-            id = path.length < 4 ? 0 : path[2].equals("guids") ? (int) UUID.fromString(path[3]).getLeastSignificantBits() : path[2].equals("ids") ? Integer.parseInt(path[3]) : 0;
+            id = path.length < 4
+                    ? 0
+                    : path[2].equals("guids")
+                            ? (int) UUID.fromString(path[3]).getLeastSignificantBits()
+                            : path[2].equals("ids") ? Integer.parseInt(path[3]) : 0;
         }
-        return id < 1 || id > schemas.size() ? answer.put("error_code", 40_403).put("message", "Schema not found")
+        return id < 1 || id > schemas.size()
+                ? answer.put("error_code", 40_403).put("message", "Schema not found")
                 : answer.put("id", id).put("guid", guid(id).toString()).put("schema", schemas.get(id - 1));
     }
 

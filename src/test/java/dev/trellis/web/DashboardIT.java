@@ -1,5 +1,9 @@
 package dev.trellis.web;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.Child;
 import dev.trellis.support.Rig;
@@ -13,9 +17,6 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 class DashboardIT {
     private static final String HOSTILE = "<img src=x id=injected>";
@@ -25,8 +26,19 @@ class DashboardIT {
 
     /** The page once its scripts have run, from headless Chromium. */
     private String page(String url) throws IOException {
-        List<Object> command = new ArrayList<>(List.of("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-                "--disable-component-update", "--disable-sync", "--user-data-dir=" + Files.createTempDirectory(folder, "profile"), "--virtual-time-budget=1500", "--dump-dom", url));
+        List<Object> command = new ArrayList<>(List.of(
+                "chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + Files.createTempDirectory(folder, "profile"),
+                "--virtual-time-budget=1500",
+                "--dump-dom",
+                url));
         if (System.getProperty("user.name").equals("root")) {
             command.add("--no-sandbox");
         }
@@ -41,16 +53,30 @@ class DashboardIT {
         try (Rig rig = new Rig(folder)) {
             String url = rig.serve("data").url();
             assertThat(page(url)).contains("✓ Ready", "No models yet", "Nothing has been rejected");
-            Stream.of(rig.file(ModelFiles.parse(new String(Samples.two("").document().toJson(false), UTF_8).replace("s0", HOSTILE))), "examples/payments.yaml", "examples/pump-faults.yaml",
-                    "examples/floor.yaml").forEach(file -> rig.run("model", "put", file).lines());
+            Stream.of(
+                            rig.file(ModelFiles.parse(
+                                    new String(Samples.two("").document().toJson(false), UTF_8)
+                                            .replace("s0", HOSTILE))),
+                            "examples/payments.yaml",
+                            "examples/pump-faults.yaml",
+                            "examples/floor.yaml")
+                    .forEach(file -> rig.run("model", "put", file).lines());
             rig.send("observations", HOSTILE, "{'model': 'm', 'columns': {'x': ['a', 'a', 'a']}}");
             rig.send("observations", HOSTILE, "{'model': '" + HOSTILE + "', 'end': true}");
             rig.send("observations", "k", "{'model': 'floor', 'values': {'width': 2, 'height': 1, 'pixels': '10'}}");
             rig.run("send", "payments", "examples/payments.csv").lines();
             rig.run("send", "pump-faults", "examples/pump-alarms.csv").lines();
-            Map.of("changes", 1, "rejected", 1, "classifications", 400, "inferences", 4).forEach(rig::read);
+            Map.of("changes", 1, "rejected", 1, "classifications", 400, "inferences", 4)
+                    .forEach(rig::read);
 
-            assertThat(page(url)).contains("open sequence", "after 3 events", "unknown_model", "<canvas", "&lt;img src=x id=injected&gt;").doesNotContain("id=\"injected\"", "undefined", "NaN");
+            assertThat(page(url))
+                    .contains(
+                            "open sequence",
+                            "after 3 events",
+                            "unknown_model",
+                            "<canvas",
+                            "&lt;img src=x id=injected&gt;")
+                    .doesNotContain("id=\"injected\"", "undefined", "NaN");
             assertThat(page(url + "#model=payments")).contains("of 400 labelled events", "Majority class", "Precision");
             assertThat(page(url + "#model=pump-faults")).contains("event wednesday", "leaking");
             assertThat(page(url + "#model=floor")).contains("As it came: energy", "Restored: energy");
