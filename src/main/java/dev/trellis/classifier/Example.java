@@ -32,6 +32,20 @@ public record Example(double[] numbers, List<List<String>> symbols) {
                 || (!symbols.isEmpty() && !symbols.get(field).isEmpty());
     }
 
+    /** The most that {@link #write} can take, which is exact for ASCII. */
+    public int mostBytes() {
+        int bytes = 2 * Integer.BYTES + numbers.length * Double.BYTES + symbols.size() * Integer.BYTES;
+        for (List<String> field : symbols) {
+            for (String symbol : field) {
+                bytes += Integer.BYTES;
+                for (int i = 0; i < symbol.length(); i++) {
+                    bytes += symbol.charAt(i) < 0x80 ? 1 : 3;
+                }
+            }
+        }
+        return bytes;
+    }
+
     public void write(Packer out) {
         out.putInt(numbers.length).putDoubles(numbers, numbers.length).putInt(symbols.size());
         symbols.forEach(out::putTexts);

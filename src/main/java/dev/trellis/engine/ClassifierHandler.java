@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import dev.trellis.event.Limits;
+
 import dev.trellis.classifier.Example;
 import dev.trellis.classifier.ExampleReader;
 import dev.trellis.classifier.Prediction;
@@ -60,6 +62,12 @@ final class ClassifierHandler implements Handler {
         if (kept != null && inBatch && arrival.key() == null) {
             throw new BadEvent(Reason.NO_KEY, "a batch with ids needs a key, so that late labels can find its events");
         }
+        if (label != null || kept != null) {
+            requireStorable(example);
+        }
+        if (label != null && kept != null) {
+            late.requireNoConflict(arrival, kept, label);
+        }
         Prediction prediction = classifier.predict(example);
         long time = event.timeOr(arrival.origin().timestamp());
         ports.results()
@@ -88,6 +96,18 @@ final class ClassifierHandler implements Handler {
         }
     }
 
+    private static void requireStorable(Example example) {
+        int bytes = example.mostBytes();
+        if (bytes > Limits.EXAMPLE_BYTES) {
+            throw new BadEvent(Reason.TOO_LARGE, "its words take " + bytes + " bytes; the limit for an event that is learned or kept is " + Limits.EXAMPLE_BYTES);
+        }
+    }
+
+    @Override
+    public boolean keeps(States.Space space) {
+        return space == States.Space.KEPT_EVENT;
+    }
+
     @Override
     public void label(Arrival arrival, Label label) {
         if (late.isOn()) {
@@ -99,9 +119,7 @@ final class ClassifierHandler implements Handler {
 
     @Override
     public void expire(States.Key key, long deadline, long now) {
-        if (key.space() == States.Space.KEPT_EVENT) {
-            late.expire(key, deadline);
-        }
+        late.expire(key, deadline);
     }
 
     @Override

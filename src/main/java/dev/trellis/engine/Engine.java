@@ -1,5 +1,10 @@
 package dev.trellis.engine;
 
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 import dev.trellis.event.Reason;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Definition;
@@ -18,6 +23,9 @@ public final class Engine {
     private final Map<String, Running> running = new HashMap<>();
 
     private final Map<String, StepJournal> journals = new HashMap<>();
+
+    private final Map<String, Sequences> abandoned = new HashMap<>();
+    private final Set<Handler> swept = new HashSet<>();
 
     private record Running(Deployed deployed, Handler handler) {}
 
@@ -78,7 +86,34 @@ public final class Engine {
         if (before != null) {
             before.handler.tick();
             before.handler.close();
+            swept.remove(before.handler);
         }
+    }
+
+    /** A deadline has passed. If its model is gone or is now of another kind, what waited for it is given up. */
+    public void expire(@Nullable Deployed model, States.Key key, long deadline, long now) {
+        if (model != null && handler(model).keeps(key.space())) {
+            handler(model).expire(key, deadline, now);
+        } else {
+            abandon(key);
+        }
+    }
+
+    /**
+     * Shares what a model has learned, and clears away some of what a model of another kind left under its name.
+     *
+     * @return whether there may be more
+     */
+    public boolean tidy(Deployed model, int budget) {
+        // Opening the handler also takes up the lessons that a crash left unshared.
+        Handler handler = handler(model);
+        handler.tick();
+        boolean more = !swept.contains(handler)
+                && Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT).anyMatch(space -> !handler.keeps(space) && clear(space, model.name(), budget));
+        if (!more) {
+            swept.add(handler);
+        }
+        return more;
     }
 
     /**
@@ -89,31 +124,24 @@ public final class Engine {
     public boolean retire(String model, int budget) {
         stop(model);
         journal(model).switchTo(null);
-        Sequences sequences = new Sequences(model, ports.states());
-        for (States.Space space : States.Space.values()) {
-            List<String> names = ports.states().names(space, model, "", budget);
-            for (String name : names) {
-                States.Key key = new States.Key(space, model, name);
-                if (space == States.Space.SEQUENCE) {
-                    sequences.abandon(name, ports.results());
-                } else if (space == States.Space.TALLY) {
-                    Ledger.withdraw(name, ports.tallies());
-                } else if (space == States.Space.KEPT_EVENT) {
-                    Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC))
-                            .ifPresent(kept -> kept.rejectEarly(
-                                    key,
-                                    Reason.UNKNOWN_MODEL,
-                                    "the model was deleted while the label waited for its event",
-                                    ports.results()));
-                }
-                ports.states().delete(key);
-            }
-            if (names.size() == budget) {
-                return true;
-            }
+        return Stream.of(States.Space.values()).anyMatch(space -> clear(space, model, budget));
+    }
+
+    private boolean clear(States.Space space, String model, int budget) {
+        List<String> names = ports.states().names(space, model, "", budget);
+        names.forEach(name -> abandon(new States.Key(space, model, name)));
+        return names.size() == budget;
+    }
+
+    private void abandon(States.Key key) {
+        switch (key.space()) {
+            case SEQUENCE -> abandoned.computeIfAbsent(key.model(), name -> new Sequences(name, ports.states())).abandon(key.name(), ports.results());
+            case TALLY -> Ledger.withdraw(key.name(), ports.tallies());
+            case KEPT_EVENT -> Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC)).ifPresent(kept -> kept.rejectEarly(key,
+                    Reason.UNKNOWN_MODEL, "the model was deleted while the label waited for its event", ports.results()));
+            default -> {}
         }
-        journals.remove(model);
-        return false;
+        ports.states().delete(key);
     }
 
     /** The partition has left this process. */

@@ -33,6 +33,11 @@ public interface Handler {
                 "the model keeps no events for late labels; that takes a classifier with a labelWindow");
     }
 
+    /** Whether sequences, or kept events, are its own. Any others are left from a model of another kind. */
+    default boolean keeps(States.Space space) {
+        return false;
+    }
+
     /** A deadline that it set has passed. */
     default void expire(States.Key key, long deadline, long now) {}
 

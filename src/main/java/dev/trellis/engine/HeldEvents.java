@@ -86,6 +86,11 @@ final class HeldEvents {
         return Event.NO_TIME;
     }
 
+    /** The least time of any event. Something must be held. */
+    long firstTime() {
+        return entries.get(0).time;
+    }
+
     /** When the longest wait began. Something must be held. */
     long earliestClock() {
         return entries.stream().mapToLong(Entry::clock).min().orElseThrow();

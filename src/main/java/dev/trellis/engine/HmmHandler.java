@@ -74,6 +74,7 @@ final class HmmHandler implements Handler {
         }
         EachEvent.requireFewEnough(observation, deployed);
         Turn turn = new Turn(tracks.key(arrival.key()));
+        turn.track.scattered |= arrival.rerouted();
         turn.catchUp(arrival.stamp());
         turn.batch = observation.batch();
         int accepted = EachEvent.of(
@@ -89,11 +90,17 @@ final class HmmHandler implements Handler {
     }
 
     @Override
+    public boolean keeps(States.Space space) {
+        return space == States.Space.SEQUENCE;
+    }
+
+    @Override
     public void expire(States.Key key, long deadline, long now) {
-        Turn turn = new Turn(tracks.key(key.name()));
-        if (key.space() == States.Space.SEQUENCE && turn.track.deadline == deadline) {
+        Turn turn = new Turn(key);
+        if (turn.track.deadline == deadline) {
             turn.track.deadline = Deadlines.NEVER;
-            turn.release(turn.track.held.lastWaitingSince(now - grace));
+            long latest = turn.track.held.lastWaitingSince(now);
+            turn.release(Math.max(turn.track.held.lastWaitingSince(now - grace), latest == Event.NO_TIME ? latest : latest - grace));
             if (idle > 0 && turn.track.clock + idle <= now) {
                 turn.end("idle");
             }
@@ -140,6 +147,7 @@ final class HmmHandler implements Handler {
         private final @Nullable Decoder resumed;
 
         private final long lengthBefore;
+        private final boolean scatteredBefore;
         private @Nullable Row lastRow;
 
         Turn(States.Key key) {
@@ -149,14 +157,16 @@ final class HmmHandler implements Handler {
             Track found = ports.states().get(key, tracks);
             stored = found != null;
             track = found == null ? new Track() : found;
-            resumed = journal != null && grace == 0 && track.held.isEmpty() && track.version.equals(subject.version())
-                    ? track.decoder
-                    : null;
+            resumed = journal != null && grace == 0 && track.held.isEmpty() && track.version.equals(subject.version()) ? track.decoder : null;
+            scatteredBefore = track.scattered;
             lengthBefore = resumed == null ? 0 : resumed.length();
         }
 
-        /** Does what deadlines would have done by this timestamp, had the service kept up. */
+        /** Does what deadlines would have done by this timestamp, had the service kept up. For a scattered key only the deadlines themselves can tell, because earlier records may still be on their way. */
         void catchUp(long stamp) {
+            if (track.scattered) {
+                return;
+            }
             if (!track.held.isEmpty()) {
                 release(track.held.lastStampedBefore(stamp - grace));
             }
@@ -181,7 +191,7 @@ final class HmmHandler implements Handler {
                     && !stepper.workspace().canStart(row.numbers());
             track.held.add(event, fields, atRisk ? origin : origin.withoutBytes(), arrival);
             track.latestTime = Math.max(track.latestTime, event.time());
-            release(track.latestTime - grace);
+            release(track.scattered ? Event.NO_TIME : track.latestTime - grace);
         }
 
         private void requireInTime(long time, Arrival arrival) {
@@ -192,7 +202,8 @@ final class HmmHandler implements Handler {
                                 + Instant.ofEpochMilli(arrival.stamp()) + " than the model's maxFuture allows");
             }
             long latest = Math.max(track.appliedTime, track.latestTime);
-            if (time < track.appliedTime || time + grace < latest) {
+            boolean overtaken = track.scattered && arrival.stamp() < track.stamp;
+            if (time < track.appliedTime || (time + grace < latest && !overtaken)) {
                 throw new BadEvent(
                         Reason.LATE,
                         "its time " + Instant.ofEpochMilli(time) + " is " + (latest - time)
@@ -243,7 +254,7 @@ final class HmmHandler implements Handler {
                 track.deadline = due;
             }
             boolean oneStep = resumed != null && resumed.equals(track.decoder) && resumed.length() == lengthBefore + 1;
-            if (journal != null && lastRow != null && oneStep && !moved) {
+            if (journal != null && lastRow != null && oneStep && !moved && track.scattered == scatteredBefore) {
                 journal.note(deployed.model(), key, track, tracks, lastRow.numbers());
             } else if (!track.isEmpty()) {
                 tracks.register(track);
@@ -255,6 +266,10 @@ final class HmmHandler implements Handler {
 
         private long due() {
             long released = track.held.isEmpty() ? Deadlines.NEVER : track.held.earliestClock() + grace;
+            if (!track.held.isEmpty() && track.held.firstTime() + grace <= track.latestTime) {
+                // Its grace is over, and it waits only until all that was written so far has been handled.
+                released = Math.min(released, track.clock);
+            }
             return idle == 0 || track.isEmpty() ? released : Math.min(released, track.clock + idle);
         }
     }

@@ -64,6 +64,14 @@ final class LateLabels {
         return null;
     }
 
+    /** Refuses an event that comes again with another label than it has. */
+    void requireNoConflict(Arrival arrival, String id, String label) {
+        KeptEvent before = find(key(arrival, id), arrival);
+        if (before != null && before.early() == null && before.label() != null && !before.label().equals(label)) {
+            throw new BadEvent(Reason.CONFLICTING_LABEL, conflict(id, before.label()));
+        }
+    }
+
     /** Takes an event that has just been scored, with the label that it came with, if any. */
     void keep(Arrival arrival, String id, KeptEvent.Scored event, @Nullable String label) {
         States.Key key = key(arrival, id);

@@ -103,6 +103,6 @@ public final class Sequences {
                         .finish(new Subject(key, model, track.version), track, "model_deleted");
             }
         }
-        states.delete(tracks.key(key));
+        
     }
 }

@@ -36,6 +36,9 @@ final class Track {
     /** The deadline that is set. It may be earlier than needed, which spares moving it at every event. */
     long deadline = Deadlines.NEVER;
 
+    /** Whether the key has had records by way of other partitions, whose backlogs are worked off in no common order. */
+    boolean scattered;
+
     HeldEvents held = new HeldEvents();
 
     /** Events that wait to be learned from, and the lineage that they are for. */

@@ -89,7 +89,7 @@ final class Tracks implements States.Codec<Track> {
                 .putText(track.sequence)
                 .putText(track.version);
         out.putLong(track.time).putLong(track.appliedTime).putLong(track.latestTime);
-        out.putLong(track.stamp).putLong(track.clock).putLong(track.deadline);
+        out.putLong(track.stamp).putLong(track.clock).putLong(track.deadline).putFlag(track.scattered);
         track.held.write(out);
         out.putFlag(track.decoder != null);
         if (track.decoder != null) {
@@ -119,6 +119,7 @@ final class Tracks implements States.Codec<Track> {
         track.stamp = in.getLong();
         track.clock = in.getLong();
         track.deadline = in.getLong();
+        track.scattered = Packer.flag(in);
         track.held = HeldEvents.read(in);
         if (Packer.flag(in)) {
             Workspace workspace = workspace(in.getLong());
@@ -133,8 +134,9 @@ final class Tracks implements States.Codec<Track> {
 
     @Override
     public int footprint(Track track) {
-        return 300
-                + 2 * track.held.bytes()
+        // Under online learning each key may be the last to hold the model of its last event.
+        int model = track.decoder == null || track.lineage.isEmpty() ? 0 : track.decoder.hmm().footprint();
+        return 300 + model + 2 * track.held.bytes()
                 + (track.decoder == null ? 0 : track.decoder.footprint())
                 + (track.block == null ? 0 : Double.BYTES * track.block.rows().length);
     }

@@ -21,6 +21,7 @@ public final class Limits {
     public static final double LEAST_VARIANCE = 1e-120;
     public static final int UNDECIDED_RUNS = 32_000;
     public static final int HELD_BYTES = 300_000;
+    public static final int EXAMPLE_BYTES = 600_000;
     public static final int FRAME_PIXELS = 500_000;
     public static final int MODEL_BYTES = 128 << 20;
 

@@ -1,5 +1,7 @@
 package dev.trellis.event;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
@@ -54,7 +56,17 @@ public final class Text {
     /** A cell that names something, such as an id or a label; null if it is empty. */
     public static @Nullable String name(String what, @Nullable Object cell) {
         String name = cell == null ? "" : of(cell);
-        return name.isEmpty() ? null : BadEvent.requireShort(what, name);
+        return name.isEmpty() ? null : wellFormed(BadEvent.requireShort(what, name));
+    }
+
+    /** As it will be once it has been stored as UTF-8, where half of a surrogate pair becomes a question mark. */
+    public static String wellFormed(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))) {
+                return new String(text.getBytes(UTF_8), UTF_8);
+            }
+        }
+        return text;
     }
 
     /** Without outer spaces, the non-breaking one included. */

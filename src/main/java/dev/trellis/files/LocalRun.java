@@ -62,7 +62,7 @@ public final class LocalRun implements AutoCloseable {
     }
 
     private Arrival arrival(@Nullable String key, long tag) {
-        return new Arrival(key, new Origin(file, 0, tag, Event.NO_TIME, -1, null), now, now);
+        return new Arrival(key, new Origin(file, 0, tag, Event.NO_TIME, -1, null), now, now, false);
     }
 
     public Model learned() {

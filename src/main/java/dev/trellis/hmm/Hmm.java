@@ -1,5 +1,7 @@
 package dev.trellis.hmm;
 
+import dev.trellis.math.Kernels;
+
 import dev.trellis.event.Values;
 import dev.trellis.feature.Categorical;
 import dev.trellis.feature.Feature;
@@ -85,6 +87,15 @@ public final class Hmm {
     /** Checks an event's values and puts them in the order of {@link #fields}. */
     public Row read(Values values) {
         return reader.read(values);
+    }
+
+    /** Roughly the bytes of heap that it and a workspace hold. */
+    public int footprint() {
+        long perState = 5L * size() + 20;
+        for (Feature part : parts) {
+            perState += 5L * part.parameters();
+        }
+        return (int) Math.min(1 << 30, 4000 + Double.BYTES * perState * Kernels.padded(size()));
     }
 
     /** A decoder for one new sequence. */

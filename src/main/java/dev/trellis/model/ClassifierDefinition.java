@@ -120,10 +120,9 @@ public record ClassifierDefinition(
         boolean continues = learned == null
                 || learned.isExportOf(lineage)
                 || (other.learned != null && other.learned.hash().equals(learned.hash()));
-        if (continues && design.countsPairs() && !other.design.countsPairs()) {
-            throw new UserError("the model in service is naive, so it has not counted the pairs of fields that "
-                    + Text.fold(design.method().name())
-                    + " needs. Give the new one another name, or delete the old one first");
+        if (continues && design.countsPairs() != other.design.countsPairs()) {
+            throw new UserError("only the semi-naive methods count pairs of fields, so what the model has learned cannot pass between naive and"
+                    + " one of them. Give the new model another name, or delete the old one first");
         }
         return continues;
     }

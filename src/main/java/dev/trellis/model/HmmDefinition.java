@@ -17,6 +17,9 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     /** A partition's statistics travel in one record. */
     private static final int MOST_LEARNED = 125_000;
 
+    /** The events that wait to be learned are part of their key's record. */
+    private static final int MOST_LEARNED_FIELDS = 256;
+
     static HmmDefinition read(Node root) {
         root.only(
                 "name",
@@ -45,10 +48,9 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         long numbers = settings.learn() == null
                 ? 0
                 : (long) size * Expectations.empty(hmm).tables().size();
-        if (numbers > MOST_LEARNED) {
-            throw root.get("learn")
-                    .fault("this model's statistics are " + numbers + " numbers, and online learning takes up to "
-                            + MOST_LEARNED + "; use `trellis train`");
+        if (numbers > MOST_LEARNED || (numbers > 0 && hmm.fields().size() > MOST_LEARNED_FIELDS)) {
+            throw root.get("learn").fault("this model's statistics are " + numbers + " numbers, of " + hmm.fields().size()
+                    + " fields; online learning takes up to " + MOST_LEARNED + ", of " + MOST_LEARNED_FIELDS + ". Use `trellis train`");
         }
         return new HmmDefinition(hmm, settings);
     }

@@ -34,6 +34,9 @@ final class Catalog implements Models, AutoCloseable {
 
     private long position;
 
+    /** Whether a new version may be on its way in. Records then wait for it, because they may be meant for it. */
+    private volatile boolean loading;
+
     Catalog(Cluster cluster, Admin admin) {
         this.cluster = cluster;
         this.admin = admin;
@@ -45,6 +48,7 @@ final class Catalog implements Models, AutoCloseable {
     /** One step of following the topic, on the thread that does so. */
     void follow() {
         if (log.poll()) {
+            loading = true;
             log.readToEnd();
         }
         apply();
@@ -61,6 +65,7 @@ final class Catalog implements Models, AutoCloseable {
         long reached = log.position();
         synchronized (this) {
             position = reached;
+            loading = false;
             notifyAll();
         }
     }
@@ -83,6 +88,9 @@ final class Catalog implements Models, AutoCloseable {
 
     @Override
     public @Nullable Deployed findFor(String name, TopicPartition partition, long offset) {
+        if (loading) {
+            awaitPosition(0);
+        }
         Deployed known = active.get(name);
         if (known != null) {
             return known;
@@ -102,18 +110,19 @@ final class Catalog implements Models, AutoCloseable {
     /** The input's end is taken first, so that one round trip serves for a whole backlog of unknown models. */
     private void catchUp(TopicPartition partition, long offset) {
         long inputEnd = end(partition);
-        long modelsEnd = end(new TopicPartition(cluster.topics().models(), 0));
-        synchronized (this) {
-            while (position < modelsEnd) {
-                try {
-                    wait();
-                } catch (InterruptedException e) {
-                    Thread.currentThread().interrupt();
-                    throw new InterruptException(e);
-                }
-            }
-        }
+        awaitPosition(end(new TopicPartition(cluster.topics().models(), 0)));
         covered.put(partition, Math.max(inputEnd, offset + 1));
+    }
+
+    private synchronized void awaitPosition(long wanted) {
+        try {
+            while (loading || position < wanted) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptException(e);
+        }
     }
 
     private long end(TopicPartition partition) {

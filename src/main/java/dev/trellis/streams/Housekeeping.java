@@ -71,18 +71,12 @@ final class Housekeeping {
 
     private void tidy(long now) {
         long drained = wiring.drainedUntil().getAsLong();
-        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> {
-            Deployed model = wiring.models().find(key.model());
-            if (model != null) {
-                engine.handler(model).expire(key, deadline, drained);
-            }
-        });
+        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> engine.expire(wiring.models().find(key.model()), key, deadline, drained));
         boolean busy = isDeadlineNear(now);
         for (String name : census.models()) {
             Deployed model = wiring.models().find(name);
-            if (model != null && model.model().definition().learns() != null) {
-                // Opening the handler also takes up a journal that a crash left behind.
-                engine.handler(model).tick();
+            if (model != null) {
+                busy |= engine.tidy(model, RETIRED_AT_ONCE);
             } else if (wiring.models().deleted(name) && engine.retire(name, RETIRED_AT_ONCE)) {
                 busy = true;
             } else if (wiring.models().deleted(name)) {

@@ -81,6 +81,8 @@ final class RuntimeMeters implements StateRestoreListener {
         return streams.metrics().values().stream()
                 .filter(metric -> metric.metricName().name().equals(name)
                         && metric.metricName().group().equals(group))
+                // The consumer that restores state polls only while there is some to restore.
+                .filter(metric -> !metric.metricName().tags().getOrDefault("client-id", "").endsWith("restore-consumer"))
                 .mapToDouble(metric -> ((Number) metric.metricValue()).doubleValue())
                 .filter(value -> !Double.isNaN(value));
     }

@@ -169,11 +169,8 @@ public final class Service implements AutoCloseable {
 
     private void requireMoving() {
         if (!registryIsDown()
-                && RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago")
-                                .min()
-                                .orElse(0)
-                        > STUCK_SECONDS) {
-            throw new UserError("no stream thread has polled for " + STUCK_SECONDS + " s");
+                && RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago").max().orElse(0) > STUCK_SECONDS) {
+            throw new UserError("a stream thread has not polled for " + STUCK_SECONDS + " s");
         }
     }
 

@@ -42,6 +42,8 @@ public final class SchemaRegistry implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
     private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
 
+    private static final String PROBE = "/schemas/ids/" + Integer.MAX_VALUE;
+
     private final String url;
     private final @Nullable String authorization;
     private final HttpClient http = HttpClient.newBuilder()
@@ -76,7 +78,7 @@ public final class SchemaRegistry implements AutoCloseable {
         url = parts.group(1) + parts.group(3);
         String basic = user != null || parts.group(2) == null
                 ? user
-                : URLDecoder.decode(parts.group(2).replace("+", "%2B"), UTF_8);
+                : URLDecoder.decode(parts.group(2).replace("+", "%2B").replaceAll("%(?!\\p{XDigit}{2})", "%25"), UTF_8);
         if (token != null && !token.strip().matches("[!-~]+")) {
             throw new UserError("the schema registry's token has a space or a control character in it");
         }
@@ -220,21 +222,36 @@ public final class SchemaRegistry implements AutoCloseable {
             if (status == 401 || status == 403) {
                 throw unavailable("refuses the credentials (HTTP " + status + ")");
             }
-            JsonNode body = Set.of(200, 404, 409, 422).contains(status)
-                    ? Json.mapper().readTree(response.body())
-                    : MissingNode.getInstance();
+            JsonNode body = status != 200 && status / 100 != 4 ? MissingNode.getInstance() : parsed(response.body());
+            if ((status == 400 || status == 404) && body.path("error_code").asInt() <= 404 && isLookUp(response.uri())) {
+                // An older registry has no GUIDs. If it answers for an id, it is up, and it is this schema that it lacks.
+                call(request(PROBE));
+                return MissingNode.getInstance();
+            }
+            
             // A proxy's plain 404 has no such code, and must not be taken to mean that a schema does not exist.
-            if (status == 200
-                    ? !body.has("schema") && !body.has("id")
-                    : body.path("error_code").asInt() <= (status == 404 ? 404 : 0)) {
+            boolean refusal = Set.of(404, 409, 422).contains(status) && body.path("error_code").asInt() > 404;
+            if (status == 200 ? !body.has("schema") && !body.has("id") : !refusal) {
                 throw unavailable("answers HTTP " + status + ", not as a registry does");
             }
             return body;
         } catch (IOException e) {
-            throw unavailable(e instanceof JsonProcessingException ? "does not answer in JSON" : "cannot be reached");
+            throw unavailable("cannot be reached");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw unavailable("was not waited for");
+        }
+    }
+
+    private static boolean isLookUp(URI uri) {
+        return uri.getPath().contains("/schemas/") && !uri.getPath().endsWith(PROBE);
+    }
+
+    private static JsonNode parsed(byte[] body) {
+        try {
+            return Json.mapper().readTree(body);
+        } catch (IOException e) {
+            return MissingNode.getInstance();
         }
     }
 

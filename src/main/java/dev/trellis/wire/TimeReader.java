@@ -41,10 +41,10 @@ public final class TimeReader {
      * @param format a unit (s, ms, us, ns), an order (dmy, mdy), a DateTimeFormatter pattern, or null
      * @param zone the zone of times that name none
      * @param remedy the flag or key that sets the format, for messages
+     * @param oneFile whether the dates are all of one file, so that one may settle the order of day and month for the rest
      */
-    public record Settings(
-            @Nullable String format, ZoneId zone, @Nullable String remedy) {
-        public static final Settings STANDARD = new Settings(null, ZoneOffset.UTC, null);
+    public record Settings(@Nullable String format, ZoneId zone, @Nullable String remedy, boolean oneFile) {
+        public static final Settings STANDARD = new Settings(null, ZoneOffset.UTC, null, false);
     }
 
     /** A date whose day and month could be either way round. */
@@ -184,8 +184,8 @@ public final class TimeReader {
         int first = Integer.parseInt(date.group(1));
         int second = Integer.parseInt(date.group(2));
         int year = Integer.parseInt(date.group(3));
-        if (order == null && first != second) {
-            if (first <= 12 && second <= 12) {
+        if (order == null && (first != second || !settings.oneFile)) {
+            if ((first <= 12 && second <= 12) || !settings.oneFile) {
                 throw new Ambiguous("the date " + Text.quote(text) + " may have its day or its month first; set "
                         + settings.remedy + " to dmy or mdy");
             }

@@ -201,6 +201,13 @@ class HmmRulesTest {
     }
 
     @Test
+    void aModelOfAnotherKindEndsTheSequencesUnderItsName() {
+        Sim sim = new Sim(1, Samples.two("idleTimeout: 1m")).symbols("early", "aa").pass(50_000).symbols("late", "b");
+        sim.models.put(ModelFiles.parse("{name: m, kind: ising}"));
+        assertThat(sim.pass(10_000).closings()).containsExactly("model_deleted", "model_deleted");
+    }
+
+    @Test
     void deletingAModelPublishesTailsAndRejectsWhatWasHeld() {
         Sim sim =
                 new Sim(1, Samples.two("grace: 1m")).symbols("k", "aa").send("k", "{'time': 5, 'values': {'x': 'b'}}");

@@ -75,6 +75,12 @@ class LateLabelsTest {
     }
 
     @Test
+    void anEventThatComesAgainWithAnotherLabelIsRejected() {
+        sim.send("k", EVENT).label("k", "e1", "fraud").send("k", "{'id': 'e1', 'label': 'honest', 'values': {'colour': 'red'}}");
+        assertThat(sim.reasons()).containsExactly(Reason.CONFLICTING_LABEL);
+    }
+
+    @Test
     void whenTheWindowPassesTheUsualClassIsLearnedAndTheEventDeleted() {
         sim = new Sim(1, Samples.classifier("labelWindow: 1h\nunlabelled: honest"));
         sim.send("k", EVENT).send(null, EVENT).label(null, "e1", "fraud");

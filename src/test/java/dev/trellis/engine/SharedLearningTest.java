@@ -88,6 +88,12 @@ class SharedLearningTest {
     }
 
     @Test
+    void halfOfAnEmojiIsOneSymbolBeforeAndAfterARestart() {
+        Sim sim = new Sim(1, Samples.classifier("")).send("k", "{'label': 'x', 'values': {'colour': 'a\\ud83d'}}");
+        assertThat(sim.send("k", "{'values': {'colour': 'a?'}}").last(Result.Classification.class).ignored()).isEmpty();
+    }
+
+    @Test
     void onlyChangedShardsAreSent() {
         Sim sim = new Sim(1, Samples.classifier(""));
         sim.send("k", "{'label': 'x', 'values': {'note': '" + String.join(" ", RandomModels.names("w", 20_000)) + "'}}")

@@ -53,6 +53,8 @@ public final class Sim {
     /** The heap for objects from the next restart on. */
     public long cacheBytes;
 
+    public boolean rerouted;
+
     private final ValueReader reader = new ValueReader(null, null);
     private final Map<List<Object>, byte[]> published = new LinkedHashMap<>();
     private long offset;
@@ -100,7 +102,7 @@ public final class Sim {
     private Sim handle(String key, byte[] value, Consumer<Arrival> action) {
         Origin origin = new Origin("in", 0, offset++, now, -1, value);
         try {
-            action.accept(new Arrival(key, origin, now, now));
+            action.accept(new Arrival(key, origin, now, now, rerouted));
         } catch (BadEvent bad) {
             results.add(new Result.Rejection(key, null, bad.reason(), bad.getMessage(), origin));
         }
@@ -195,10 +197,10 @@ public final class Sim {
             Map.copyOf(deadlines).forEach((key, deadline) -> {
                 if (deadline <= now) {
                     deadlines.remove(key);
-                    engine.handler(models.find(key.model())).expire(key, deadline, now);
+                    engine.expire(models.find(key.model()), key, deadline, now);
                 }
             });
-            models.all().forEach(model -> engine.handler(model).tick());
+            models.all().forEach(model -> engine.tidy(model, 1000));
         }
 
         @Override

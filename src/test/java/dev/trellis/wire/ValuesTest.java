@@ -161,7 +161,7 @@ class ValuesTest {
         "yyyyMMdd HHmm,20240301 1515"
     })
     void aFormatSettlesTheOthers(String format, String text) {
-        assertThat(new TimeReader(new TimeReader.Settings(format, ZoneId.of("Europe/Berlin"), "--time-format"))
+        assertThat(new TimeReader(new TimeReader.Settings(format, ZoneId.of("Europe/Berlin"), "--time-format", true))
                         .read(text))
                 .isEqualTo(1_709_302_500_000L);
     }
