@@ -1,7 +1,7 @@
 """Writes a fitted hmmlearn model as a Trellis model file.
 
-    from from_hmmlearn import export
-    export(model, "pumps.json", fields=["temperature", "vibration"], states=["idle", "running"])
+from from_hmmlearn import export
+export(model, "pumps.json", fields=["temperature", "vibration"], states=["idle", "running"])
 """
 
 import json

@@ -16,5 +16,7 @@ serialize = AvroSerializer(SchemaRegistryClient({"url": registry}), (here / "rea
 producer = Producer({"bootstrap.servers": broker})
 for line in (here / "readings.jsonl").read_text().splitlines():
     reading = json.loads(line)
-    producer.produce(TOPIC, serialize(reading, SerializationContext(TOPIC, MessageField.VALUE)), reading["device"]["id"])
+    producer.produce(
+        TOPIC, serialize(reading, SerializationContext(TOPIC, MessageField.VALUE)), reading["device"]["id"]
+    )
 sys.exit(producer.flush(30))

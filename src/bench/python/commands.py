@@ -25,8 +25,12 @@ def decode(model_file, events_file):
         surprise[rows] = np.log(scales)
         total[rows] = -np.cumsum(surprise[rows])
     names = np.array(document["states"], dtype=object)
-    columns = dict(key=events["key"], index=index, time="", decoded=names[decoded], exact="true", filtered=names[filtered])
-    pd.DataFrame(columns | dict(filteredProbability=probability, logLikelihood=total, surprise=surprise)).to_csv(sys.stdout, index=False)
+    columns = dict(
+        key=events["key"], index=index, time="", decoded=names[decoded], exact="true", filtered=names[filtered]
+    )
+    pd.DataFrame(columns | dict(filteredProbability=probability, logLikelihood=total, surprise=surprise)).to_csv(
+        sys.stdout, index=False
+    )
 
 
 def train(model_file, events_file, iterations):
@@ -35,7 +39,9 @@ def train(model_file, events_file, iterations):
     model, document = load(model_file, n_iter=int(iterations))
     events = pd.read_csv(events_file)
     groups = list(events.groupby("key").indices.values())
-    model.fit(events[document["features"][0]["fields"]].to_numpy()[np.concatenate(groups)], [len(rows) for rows in groups])
+    model.fit(
+        events[document["features"][0]["fields"]].to_numpy()[np.concatenate(groups)], [len(rows) for rows in groups]
+    )
     fitted = dict(start=model.startprob_, transitions=model.transmat_, means=model.means_, variances=model._covars_)
     json.dump(fitted, sys.stdout, default=np.ndarray.tolist)
 
@@ -47,7 +53,11 @@ def classify(train_file, events_file):
     fields = [column for column in events if column != "key"]
     model = GaussianNB(var_smoothing=0).fit(labelled[fields], labelled["label"])
     probabilities = model.predict_proba(events[fields])
-    columns = {"key": events["key"], "index": events.groupby("key").cumcount(), "class": model.classes_[probabilities.argmax(1)]}
+    columns = {
+        "key": events["key"],
+        "index": events.groupby("key").cumcount(),
+        "class": model.classes_[probabilities.argmax(1)],
+    }
     columns |= {f"p:{name}": probabilities[:, i] for i, name in enumerate(model.classes_)}
     pd.DataFrame(columns).to_csv(sys.stdout, index=False)
 

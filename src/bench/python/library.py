@@ -29,7 +29,11 @@ def hmm_and_events(folder, **settings):
 
 def decode(folder):
     model, events = hmm_and_events(folder)
-    return best(lambda: model.score(events)) / len(events), best(lambda: model.decode(events)) / len(events), model.score(events)
+    return (
+        best(lambda: model.score(events)) / len(events),
+        best(lambda: model.decode(events)) / len(events),
+        model.score(events),
+    )
 
 
 def train(folder, length):

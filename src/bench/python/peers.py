@@ -11,7 +11,9 @@ def load(path, **settings):
     with open(path, encoding="utf-8") as file:
         document = json.load(file)
     (feature,) = document["features"]
-    common = dict(n_components=len(document["states"]), implementation="scaling", init_params="", tol=-np.inf, **settings)
+    common = dict(
+        n_components=len(document["states"]), implementation="scaling", init_params="", tol=-np.inf, **settings
+    )
     spread = "full" if "covariances" in feature else "diag"
     kind = feature["type"]
     if kind == "categorical":
@@ -22,8 +24,18 @@ def load(path, **settings):
         model = hmm.GMMHMM(n_mix=len(feature["weights"][0]), covariance_type=spread, **common)
     else:
         model = hmm.PoissonHMM(**common) if kind == "poisson" else hmm.MultinomialHMM(n_trials=20, **common)
-    names = dict(probabilities="emissionprob_", means="means_", variances="covars_", covariances="covars_", weights="weights_", rates="lambdas_")
+    names = dict(
+        probabilities="emissionprob_",
+        means="means_",
+        variances="covars_",
+        covariances="covars_",
+        weights="weights_",
+        rates="lambdas_",
+    )
     for key in names.keys() & feature.keys():
         setattr(model, names[key], np.array(feature[key], dtype=float))
-    model.startprob_, model.transmat_ = np.array(document["start"], dtype=float), np.array(document["transitions"], dtype=float)
+    model.startprob_, model.transmat_ = (
+        np.array(document["start"], dtype=float),
+        np.array(document["transitions"], dtype=float),
+    )
     return model, document

@@ -16,10 +16,10 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import org.apache.commons.io.FileUtils;
 
 /**
  * Runs each page's {@code sh} blocks as one script, on free ports, and looks for the lines of its {@code text} blocks in
@@ -62,8 +62,7 @@ class DocsIT {
         String python = System.getenv("PYTHON");
         assumeTrue(python != null || !(commands.contains("python3") || commands.contains("kcat")), "PYTHON is not set");
         Files.createSymbolicLink(folder.resolve("bin"), Path.of("bin").toAbsolutePath());
-        FileUtils.copyDirectory(
-                new File("examples"), folder.resolve("examples").toFile());
+        FileUtils.copyDirectory(new File("examples"), folder.resolve("examples").toFile());
         String port = Integer.toString(Child.freePort());
         String kafka = Integer.toString(Child.freePort());
         try (StandInRegistry registry = new StandInRegistry()) {

@@ -101,8 +101,12 @@ class LimitsTest {
                         Reason.TOO_LARGE,
                         "{'model': 'c', 'label': '" + "x".repeat(Limits.CLASS_LENGTH + 1)
                                 + "', 'values': {'size': 1}}"),
-                bad("words to learn", Reason.TOO_LARGE, "{'model': 'c', 'label': 'x', 'values': {'note': '" + "a ".repeat(200_000) + "'}}"),
-                bad("frame",
+                bad(
+                        "words to learn",
+                        Reason.TOO_LARGE,
+                        "{'model': 'c', 'label': 'x', 'values': {'note': '" + "a ".repeat(200_000) + "'}}"),
+                bad(
+                        "frame",
                         Reason.TOO_LARGE,
                         "{'model': 'floor', 'values': {'width': 1e9, 'height': 1e9, 'pixels': '1'}}"));
     }

@@ -34,10 +34,10 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartitionInfo;
-import org.apache.commons.io.file.PathUtils;
 
 /**
  * Three brokers and up to three instances as real processes on loopback, under seeded traffic and faults. Arguments:

@@ -44,7 +44,6 @@ final class Textbook implements Processor<String, Observation, String, Object> {
     private static final int LAG = 16;
     private static final int TOP = 8;
     private static final double CONFIDENCE = 0.9;
-    
 
     private final Model model;
     private final List<String> states;
@@ -132,8 +131,8 @@ final class Textbook implements Processor<String, Observation, String, Object> {
                     -1,
                     0L);
         }
-        int symbol =
-                feature.symbols().indexOf(record.value().getValues().values().iterator().next().toString());
+        int symbol = feature.symbols()
+                .indexOf(record.value().getValues().values().iterator().next().toString());
         double[] alpha = forward(unboxed(state.getAlpha()), symbol);
         double likelihood = Probabilities.normalise(alpha);
         double[] scores = viterbi(state, symbol);

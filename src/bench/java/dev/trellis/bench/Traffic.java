@@ -1,7 +1,5 @@
 package dev.trellis.bench;
 
-import java.util.concurrent.atomic.AtomicLong;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.trellis.classifier.Classifier;
@@ -28,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
@@ -115,7 +114,6 @@ final class Traffic {
                     key % 3 == 0,
                     (kind < 100 ? framed : writers.get(kind % 2)).write(Observation.of("hmm", event)));
         }
-        
     }
 
     /** The label comes with the event, before it, long after it and twice, or never. */

@@ -42,7 +42,9 @@ public final class ExampleReader {
     }
 
     private String symbol(int field, String text) {
-        return text.length() <= Limits.NAME_LENGTH ? Text.wellFormed(text) : BadEvent.requireShort(
+        return text.length() <= Limits.NAME_LENGTH
+                ? Text.wellFormed(text)
+                : BadEvent.requireShort(
                         "the value of " + Text.quote(rows.fields().get(field).name()), text);
     }
 

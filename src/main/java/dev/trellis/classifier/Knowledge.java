@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
-import java.util.function.DoubleConsumer;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,7 +32,6 @@ public final class Knowledge {
     private final int maxSymbols;
     private final List<Table> tables = new ArrayList<>();
     private final Map<String, Table> byTitle = new HashMap<>();
-    
 
     public Knowledge(Design design) {
         maxSymbols = design.maxSymbols();

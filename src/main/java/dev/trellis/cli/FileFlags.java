@@ -96,7 +96,12 @@ final class FileFlags {
         Optional.ofNullable(id).ifPresent(header -> headers.put("id", header));
         Optional.ofNullable(label).ifPresent(header -> headers.put("label", header));
         return new FileOptions(
-                headers, missing, encoding, decimal, new TimeReader.Settings(timeFormat, zone, "--time-format", true), sort);
+                headers,
+                missing,
+                encoding,
+                decimal,
+                new TimeReader.Settings(timeFormat, zone, "--time-format", true),
+                sort);
     }
 
     /** Runs an action on an event file, and returns the exit status: 1 if any row was refused. */

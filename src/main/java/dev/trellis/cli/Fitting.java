@@ -9,6 +9,7 @@ import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.feature.Field;
+import dev.trellis.feature.Symbols;
 import dev.trellis.hmm.BaumWelch;
 import dev.trellis.hmm.Block;
 import dev.trellis.hmm.Blueprint;
@@ -186,6 +187,11 @@ final class Fitting {
                             ? "say how many states to find, as in --states 3 or --states 2..8; or give labels, or a start model"
                             : "the labels name " + labels.size() + " states, more than --states allows");
         }
+        List<String> doubtful = new Symbols(labels).doubtful();
+        if (!doubtful.isEmpty()) {
+            err.println("Each of these labels is a state of its own: " + Text.list(doubtful)
+                    + ". An empty cell is no label");
+        }
         List<FieldGuess> guesses = guess(history, sequences, err);
         Blueprint blueprint = new Blueprint(
                 guesses.stream()
@@ -248,7 +254,8 @@ final class Fitting {
     }
 
     /** Runs a fit behind a progress bar, if someone is watching. In a log the bar would be noise. */
-    @SuppressWarnings("SystemConsoleNull") // On Java 22 to 24 there is always a console, and the bar then shows in logs too.
+    @SuppressWarnings(
+            "SystemConsoleNull") // On Java 22 to 24 there is always a console, and the bar then shows in logs too.
     private BaumWelch.Fit watched(int size, Function<BaumWelch.Listener, BaumWelch.Fit> fit) {
         if (System.console() == null) {
             return fit.apply(BaumWelch.Listener.NONE);

@@ -1,6 +1,5 @@
 package dev.trellis.cli;
 
-import dev.trellis.event.Text;
 import dev.trellis.files.EventFile;
 import dev.trellis.files.FileInference;
 import dev.trellis.model.Definition;
@@ -39,13 +38,10 @@ final class InferCommand implements Action {
         Definition definition = model.definition() instanceof IsingDefinition frames
                 ? frames
                 : model.as(NetworkDefinition.class, NetworkDefinition.KIND);
-        return file.read(terminal, events, EventFile.Needs.of(definition), opened -> {
-            if (!opened.unusedColumns().isEmpty()) {
-                terminal.err()
-                        .println(opened.name() + ": these columns are no variable's, and are passed over: "
-                                + Text.list(opened.unusedColumns()));
-            }
-            FileInference.run(model, opened, terminal.out());
-        });
+        return file.read(
+                terminal,
+                events,
+                EventFile.Needs.of(definition),
+                opened -> FileInference.run(model, opened, terminal.out()));
     }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
-import org.apache.commons.io.input.BOMInputStream;
 
 /** The flags of every command that talks to Kafka. */
 final class KafkaOptions {
@@ -104,10 +104,7 @@ final class KafkaOptions {
             Properties file = new Properties();
             terminal.reading(commandConfig, (in, unused) -> {
                         file.load(new InputStreamReader(
-                                BOMInputStream.builder()
-                                        .setInputStream(in)
-                                        .get(),
-                                UTF_8));
+                                BOMInputStream.builder().setInputStream(in).get(), UTF_8));
                         return file;
                     })
                     .stringPropertyNames()

@@ -19,7 +19,8 @@ final class Logging {
             "org.apache.kafka.clients.admin",
             "org.apache.kafka.clients.ClientUtils",
             "org.apache.kafka.common.network",
-            "org.apache.kafka.streams.KafkaStreams", "org.apache.kafka.streams.processor.internals.TaskManager",
+            "org.apache.kafka.streams.KafkaStreams",
+            "org.apache.kafka.streams.processor.internals.TaskManager",
             "org.apache.kafka.clients.consumer.internals.OffsetFetcherUtils");
 
     private Logging() {}

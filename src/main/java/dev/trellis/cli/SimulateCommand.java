@@ -108,7 +108,7 @@ final class SimulateCommand implements Action {
             return 0;
         }
         try (OutputStream out = Files.newOutputStream(file)) {
-            output.style = file.toString().endsWith(".jsonl") ? RowWriter.Style.JSONL : output.style;
+            output.style = file.toString().matches(".*\\.(jsonl?|ndjson)") ? RowWriter.Style.JSONL : output.style;
             write(hmm, out);
             return 0;
         } catch (IOException e) {

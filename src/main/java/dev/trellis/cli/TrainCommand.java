@@ -102,7 +102,10 @@ final class TrainCommand implements Action {
 
     private int fromFile(Path events, @Nullable Hmm start, Terminal terminal, Consumer<History> fit) {
         return file.read(
-                terminal, events, new EventFile.Needs(start == null ? null : start.fields(), true, false), opened -> {
+                terminal,
+                events,
+                new EventFile.Needs(start == null ? null : start.fields(), true, true, false),
+                opened -> {
                     History history = new History(opened.fields(), start == null ? null : start.states());
                     LongAdder unknown = new LongAdder();
                     opened.forEach(row -> {

@@ -1,7 +1,5 @@
 package dev.trellis.engine;
 
-import dev.trellis.event.Limits;
-
 import dev.trellis.classifier.Example;
 import dev.trellis.classifier.ExampleReader;
 import dev.trellis.classifier.Prediction;
@@ -9,6 +7,7 @@ import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
 import dev.trellis.event.Label;
+import dev.trellis.event.Limits;
 import dev.trellis.event.Observation;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
@@ -99,7 +98,10 @@ final class ClassifierHandler implements Handler {
     private static void requireStorable(Example example) {
         int bytes = example.mostBytes();
         if (bytes > Limits.EXAMPLE_BYTES) {
-            throw new BadEvent(Reason.TOO_LARGE, "its words take " + bytes + " bytes; the limit for an event that is learned or kept is " + Limits.EXAMPLE_BYTES);
+            throw new BadEvent(
+                    Reason.TOO_LARGE,
+                    "its words take " + bytes + " bytes; the limit for an event that is learned or kept is "
+                            + Limits.EXAMPLE_BYTES);
         }
     }
 

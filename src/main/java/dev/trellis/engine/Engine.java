@@ -1,10 +1,5 @@
 package dev.trellis.engine;
 
-import java.util.HashSet;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import dev.trellis.event.Reason;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Definition;
@@ -13,9 +8,13 @@ import dev.trellis.model.IsingDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.model.NetworkDefinition;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One partition's handlers, each for the version of its model that is in service. */
 public final class Engine {
@@ -109,7 +108,8 @@ public final class Engine {
         Handler handler = handler(model);
         handler.tick();
         boolean more = !swept.contains(handler)
-                && Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT).anyMatch(space -> !handler.keeps(space) && clear(space, model.name(), budget));
+                && Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT)
+                        .anyMatch(space -> !handler.keeps(space) && clear(space, model.name(), budget));
         if (!more) {
             swept.add(handler);
         }
@@ -135,10 +135,18 @@ public final class Engine {
 
     private void abandon(States.Key key) {
         switch (key.space()) {
-            case SEQUENCE -> abandoned.computeIfAbsent(key.model(), name -> new Sequences(name, ports.states())).abandon(key.name(), ports.results());
+            case SEQUENCE ->
+                abandoned
+                        .computeIfAbsent(key.model(), name -> new Sequences(name, ports.states()))
+                        .abandon(key.name(), ports.results());
             case TALLY -> Ledger.withdraw(key.name(), ports.tallies());
-            case KEPT_EVENT -> Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC)).ifPresent(kept -> kept.rejectEarly(key,
-                    Reason.UNKNOWN_MODEL, "the model was deleted while the label waited for its event", ports.results()));
+            case KEPT_EVENT ->
+                Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC))
+                        .ifPresent(kept -> kept.rejectEarly(
+                                key,
+                                Reason.UNKNOWN_MODEL,
+                                "the model was deleted while the label waited for its event",
+                                ports.results()));
             default -> {}
         }
         ports.states().delete(key);

@@ -100,7 +100,8 @@ final class HmmHandler implements Handler {
         if (turn.track.deadline == deadline) {
             turn.track.deadline = Deadlines.NEVER;
             long latest = turn.track.held.lastWaitingSince(now);
-            turn.release(Math.max(turn.track.held.lastWaitingSince(now - grace), latest == Event.NO_TIME ? latest : latest - grace));
+            turn.release(Math.max(
+                    turn.track.held.lastWaitingSince(now - grace), latest == Event.NO_TIME ? latest : latest - grace));
             if (idle > 0 && turn.track.clock + idle <= now) {
                 turn.end("idle");
             }
@@ -157,7 +158,9 @@ final class HmmHandler implements Handler {
             Track found = ports.states().get(key, tracks);
             stored = found != null;
             track = found == null ? new Track() : found;
-            resumed = journal != null && grace == 0 && track.held.isEmpty() && track.version.equals(subject.version()) ? track.decoder : null;
+            resumed = journal != null && grace == 0 && track.held.isEmpty() && track.version.equals(subject.version())
+                    ? track.decoder
+                    : null;
             scatteredBefore = track.scattered;
             lengthBefore = resumed == null ? 0 : resumed.length();
         }

@@ -67,7 +67,10 @@ final class LateLabels {
     /** Refuses an event that comes again with another label than it has. */
     void requireNoConflict(Arrival arrival, String id, String label) {
         KeptEvent before = find(key(arrival, id), arrival);
-        if (before != null && before.early() == null && before.label() != null && !before.label().equals(label)) {
+        if (before != null
+                && before.early() == null
+                && before.label() != null
+                && !before.label().equals(label)) {
             throw new BadEvent(Reason.CONFLICTING_LABEL, conflict(id, before.label()));
         }
     }

@@ -103,6 +103,5 @@ public final class Sequences {
                         .finish(new Subject(key, model, track.version), track, "model_deleted");
             }
         }
-        
     }
 }

@@ -1,7 +1,5 @@
 package dev.trellis.engine;
 
-import java.security.Key;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.Event;

@@ -135,8 +135,12 @@ final class Tracks implements States.Codec<Track> {
     @Override
     public int footprint(Track track) {
         // Under online learning each key may be the last to hold the model of its last event.
-        int model = track.decoder == null || track.lineage.isEmpty() ? 0 : track.decoder.hmm().footprint();
-        return 300 + model + 2 * track.held.bytes()
+        int model = track.decoder == null || track.lineage.isEmpty()
+                ? 0
+                : track.decoder.hmm().footprint();
+        return 300
+                + model
+                + 2 * track.held.bytes()
                 + (track.decoder == null ? 0 : track.decoder.footprint())
                 + (track.block == null ? 0 : Double.BYTES * track.block.rows().length);
     }

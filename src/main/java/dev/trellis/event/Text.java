@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
+import java.text.Normalizer;
 import java.util.Collection;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -74,9 +75,9 @@ public final class Text {
         return text.replace('\u00A0', ' ').strip();
     }
 
-    /** Without outer spaces and letter case. */
+    /** Without outer spaces and letter case, and with accents and wide letters in one form. */
     public static String fold(String text) {
-        return trim(text).toLowerCase(Locale.ROOT);
+        return Normalizer.normalize(trim(text), Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
     }
 
     /** A user's text for a message: short, on one line, in quotes. */

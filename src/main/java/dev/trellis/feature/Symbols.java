@@ -6,6 +6,8 @@ import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Declared names, and the rules by which a cell matches one. */
@@ -51,6 +53,16 @@ public final class Symbols {
         }
         BigDecimal number = numbers.isEmpty() ? null : number(text);
         return number == null ? -1 : numbers.getOrDefault(number, -1);
+    }
+
+    /** The names that look like a missing value, or like another of them in another case or as another spelling of a number. */
+    public List<String> doubtful() {
+        return names.stream()
+                .filter(name -> Set.of("NA", "NaN", "nan", "null", "NULL", "N/A", "#N/A")
+                                .contains(name)
+                        || folded.getOrDefault(Text.fold(name), 0) < 0
+                        || Optional.ofNullable(number(name)).map(numbers::get).orElse(0) < 0)
+                .toList();
     }
 
     // Exact, because two long codes can round to one double.

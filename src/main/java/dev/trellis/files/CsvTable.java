@@ -101,9 +101,7 @@ final class CsvTable implements Table {
         Layout best = new Layout(separator, 0, List.of(), -1);
         for (CsvRecord row : rows) {
             List<String> cells = row.getFields();
-            boolean plausible = cells.size() == usual
-                    && 2 * filled(cells) > usual
-                    && !cells.stream().allMatch(cell -> Decimal.POINT.reads(cell));
+            boolean plausible = cells.size() == usual && looksLikeHeader(cells);
             long score = (long) Limits.FIELDS
                             * cells.stream().filter(wanted).distinct().count()
                     + (plausible ? usual : 0);
@@ -112,6 +110,17 @@ final class CsvTable implements Table {
             }
         }
         return best;
+    }
+
+    /** Mostly filled, or all but the first as pandas writes it; not just numbers; and not split at decimal commas. */
+    private static boolean looksLikeHeader(List<String> cells) {
+        boolean full =
+                2 * filled(cells) > cells.size() || (cells.get(0).isBlank() && filled(cells) == cells.size() - 1);
+        return full && !isNumbers(cells) && cells.stream().noneMatch(cell -> cell.contains(";") || cell.contains("\t"));
+    }
+
+    static boolean isNumbers(List<String> cells) {
+        return cells.stream().allMatch(cell -> cell.matches("[-+\\d.,;:\\s]*"));
     }
 
     private static long filled(List<String> cells) {

@@ -1,5 +1,6 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
@@ -25,18 +26,22 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
-import org.apache.commons.io.IOUtils;
 
 /** A CSV or JSON Lines file of events, read once from start to end. */
 public final class EventFile {
     private static final int SAMPLE_CHARACTERS = 1 << 16;
     private static final int SAMPLE_ROWS = 1000;
+    private static final int NUMBERS_TO_ONE = 20;
 
     private final String name;
     private final FileOptions options;
@@ -53,13 +58,15 @@ public final class EventFile {
      *
      * @param fields the model's fields, or null to take every column as one
      * @param everyField whether a field without a column is a mistake
+     * @param sequences whether keys tell sequences apart, so that a row must not lack one where others have one
      * @param inOrder whether a key's times must not run backwards
      */
-    public record Needs(@Nullable List<Field> fields, boolean everyField, boolean inOrder) {
+    public record Needs(@Nullable List<Field> fields, boolean everyField, boolean sequences, boolean inOrder) {
         public static Needs of(Definition model) {
             return new Needs(
                     model.fields(),
                     model.expectsEveryField(),
+                    model instanceof HmmDefinition,
                     model instanceof HmmDefinition hmm && hmm.settings().grace().isZero());
         }
     }
@@ -73,10 +80,11 @@ public final class EventFile {
         table = guarded(() -> open(in));
         guarded(this::readSample);
         fields = needs.fields == null ? guarded(this::everyColumn) : needs.fields;
-        shaper = guarded(() -> new RowShaper(fields, options, decimal()));
+        shaper = guarded(() -> new RowShaper(fields, options, decimal(), needs));
         Columns header = table.header();
         if (header != null) {
             requireColumns(header);
+            noteUnusedColumns(header);
         }
     }
 
@@ -89,15 +97,23 @@ public final class EventFile {
         return fields;
     }
 
-    /** The headers that are neither a field's nor key, time, id or label. */
-    public List<String> unusedColumns() {
-        Columns header = table.header();
-        return header == null
-                ? List.of()
-                : header.names().stream()
-                        .filter(new Headers(options, fields).wanted().negate())
-                        .filter(column -> !column.isBlank())
-                        .toList();
+    /** Says which columns go unread, where one of them may well be the key or a misspelt variable. */
+    private void noteUnusedColumns(Columns header) {
+        Headers headers = new Headers(options, fields);
+        List<String> unused = header.names().stream()
+                .filter(headers.wanted().negate())
+                .filter(column -> !column.isBlank() && !headers.isLeftOut(column))
+                .toList();
+        boolean keyless = needs.sequences && headers.find(header).special()[0] < 0;
+        if (!unused.isEmpty() && (keyless || !needs.everyField)) {
+            note("these columns are not read: " + Text.list(unused)
+                    + (keyless ? ". The file is one sequence, unless --key-column names one of them" : ""));
+        }
+    }
+
+    /** Tells the user something about the file that is no refusal. */
+    public void note(String text) {
+        refusals.note(name, text);
     }
 
     public void refuse(long rowLine, String cause) {
@@ -151,27 +167,33 @@ public final class EventFile {
                 .flatMap(columns -> columns.names().stream())
                 .distinct()
                 .toList());
-        int[] special = new Headers(options, List.of()).find(all).special();
+        Headers headers = new Headers(options, List.of());
+        int[] special = headers.find(all).special();
+        if (!all.names().isEmpty() && CsvTable.isNumbers(all.names())) {
+            throw new UserError("the first row holds numbers, but it must name the columns");
+        }
+        headers.requireKnown(options.missing(), all.names());
         return all.names().stream()
                 .filter(column -> !column.isBlank()
-                        && !options.missing().contains(column)
+                        && !headers.isLeftOut(column)
                         && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
                 .map(column ->
                         new Field(column, looksNumeric(column) ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE))
                 .toList();
     }
 
-    /** A few typing mistakes do not make a column of numbers one of symbols. */
+    /** A few typing mistakes, or one placeholder such as a dash, do not make a column of numbers one of symbols. */
     private boolean looksNumeric(String column) {
-        List<String> cells = sampled()
+        Map<Boolean, List<String>> cells = sampled()
                 .flatMap(row -> Stream.ofNullable(row.get(column)))
                 .map(Text::of)
                 .filter(cell -> !Decimal.isMissing(cell))
-                .toList();
-        return cells.stream()
-                        .filter(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell))
-                        .count()
-                >= 0.95 * cells.size();
+                .collect(Collectors.partitioningBy(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell)));
+        List<String> numbers = requireNonNull(cells.get(true));
+        List<String> others = requireNonNull(cells.get(false));
+        return numbers.size() > NUMBERS_TO_ONE * others.size()
+                || Set.copyOf(numbers).size()
+                        > NUMBERS_TO_ONE * Set.copyOf(others).size();
     }
 
     /** The decimal mark as the user, the first rows or the format give it. Null leaves it to each cell. */
@@ -260,7 +282,8 @@ public final class EventFile {
                     ? "the text is not " + options.encoding() + "; name its encoding, as in --encoding windows-1252"
                     : cause instanceof CsvParseException
                             ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS
-                                    + " fields, or a quote is never closed, or text follows a closing quote"
+                                    + " fields, or a quote is never closed, or text follows a closing quote ("
+                                    + Text.excerpt(String.valueOf(cause.getMessage()), 120) + ")"
                             : String.valueOf(cause.getMessage());
             throw new UserError((line == 0 ? name : name + ", after line " + line) + ": " + why, e);
         }

@@ -5,6 +5,8 @@ import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Packer;
 import dev.trellis.event.Result;
+import dev.trellis.event.Text;
+import dev.trellis.feature.Symbols;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
 import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
@@ -83,6 +85,14 @@ public final class FileClassifying implements AutoCloseable {
             }
         });
         List<String> all = List.copyOf(classes);
+        List<String> doubtful = new Symbols(all).doubtful();
+        if (all.isEmpty()) {
+            file.note(
+                    "the model knows no class, and no row has a label to learn from; name their column with --label-column");
+        } else if (!doubtful.isEmpty()) {
+            file.note("each of these labels is a class of its own: " + Text.list(doubtful)
+                    + ". An empty cell is no label");
+        }
         List<int[]> places = classLists.stream()
                 .map(names -> names.stream().mapToInt(all::indexOf).toArray())
                 .toList();

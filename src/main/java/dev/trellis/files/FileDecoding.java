@@ -7,6 +7,7 @@ import dev.trellis.event.Event;
 import dev.trellis.event.Packer;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
+import dev.trellis.event.Text;
 import dev.trellis.feature.Symbols;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.math.Probabilities;
@@ -15,6 +16,8 @@ import dev.trellis.model.Model;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,8 @@ public final class FileDecoding implements AutoCloseable {
     private final @Nullable FileSmoothing smoothing;
     private long labelled;
     private long right;
+    private long strayLabels;
+    private final Map<String, Long> unknown = new TreeMap<>();
 
     /** How many rows had a label, and how many of those were decoded as it. */
     public record Score(long labelled, long right) {}
@@ -105,6 +110,11 @@ public final class FileDecoding implements AutoCloseable {
         } finally {
             out.flush();
         }
+        unknown.forEach((field, count) -> file.note(
+                count + " values of " + Text.quote(field) + " are none of the model's symbols, and count as missing"));
+        if (strayLabels > 0) {
+            file.note(strayLabels + " labels are none of the model's states (" + Text.list(states.names()) + ")");
+        }
         return new Score(labelled, right);
     }
 
@@ -138,6 +148,7 @@ public final class FileDecoding implements AutoCloseable {
 
     private void append(Chain chain, Result.Belief belief) {
         long slot = belief.origin().offset();
+        belief.ignored().forEach(field -> unknown.merge(field, 1L, Long::sum));
         rows.believe(slot, belief, states.indexOf(belief.state()));
         if (chain.first == 0) {
             chain.first = slot;
@@ -168,6 +179,7 @@ public final class FileDecoding implements AutoCloseable {
 
     private void write(WaitingRows.Done row) {
         labelled += row.label() == NO_LABEL ? 0 : 1;
+        strayLabels += row.label() == -1 ? 1 : 0;
         right += row.label() == row.decoded() ? 1 : 0;
         List<String> names = states.names();
         @Nullable

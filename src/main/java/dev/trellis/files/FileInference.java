@@ -17,8 +17,7 @@ public final class FileInference {
 
     public static void run(Model model, EventFile file, OutputStream stream) {
         ResultWriter writer = new ResultWriter(Format.JSON, Framing.SINGLE_OBJECT);
-        try (OutputStream out = new BufferedOutputStream(
-                        CloseShieldOutputStream.wrap(stream), 1 << 16);
+        try (OutputStream out = new BufferedOutputStream(CloseShieldOutputStream.wrap(stream), 1 << 16);
                 LocalRun run = new LocalRun(model, file.name(), result -> {
                     if (result instanceof Result.Rejection rejection) {
                         file.refuse(rejection.origin().offset(), rejection.message());

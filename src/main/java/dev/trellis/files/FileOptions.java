@@ -25,5 +25,10 @@ public record FileOptions(
         TimeReader.Settings times,
         boolean sort) {
     public static final FileOptions DEFAULTS = new FileOptions(
-            Map.of(), Set.of(), UTF_8, null, new TimeReader.Settings(null, ZoneOffset.UTC, "--time-format", true), false);
+            Map.of(),
+            Set.of(),
+            UTF_8,
+            null,
+            new TimeReader.Settings(null, ZoneOffset.UTC, "--time-format", true),
+            false);
 }

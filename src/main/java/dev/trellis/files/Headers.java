@@ -48,6 +48,21 @@ final class Headers {
                 !header.isBlank() && header.length() <= 2 * Limits.NAME_LENGTH && names.contains(loose(header));
     }
 
+    boolean isLeftOut(String name) {
+        return options.missing().stream().anyMatch(missing -> loose(missing).equals(loose(name)));
+    }
+
+    /** Refuses a name in a flag that is none of the fields, nor key, time, id or label. */
+    void requireKnown(Set<String> given, List<String> known) {
+        for (String name : given) {
+            if (Stream.concat(SPECIAL.stream(), known.stream())
+                    .noneMatch(field -> loose(field).equals(loose(name)))) {
+                throw new UserError(
+                        "a flag names the field " + Text.quote(name) + ", but the fields are " + Text.list(known));
+            }
+        }
+    }
+
     Positions find(Columns columns) {
         Map<String, List<String>> alike = columns.names().stream().collect(Collectors.groupingBy(Headers::loose));
         Set<String> claimed =
@@ -90,6 +105,7 @@ final class Headers {
      * @param someWillDo whether one field is enough, as for a network, where the others are unobserved
      */
     void requireAll(Columns columns, boolean someWillDo) {
+        requireKnown(options.columns().keySet(), Field.names(fields));
         Positions positions = find(columns);
         String present = "; the columns are " + Text.list(columns.names());
         for (Map.Entry<String, String> flag : options.columns().entrySet()) {
@@ -105,7 +121,7 @@ final class Headers {
         boolean any = Arrays.stream(positions.fields).anyMatch(position -> position >= 0);
         for (int i = 0; i < fields.size() && !(any && someWillDo); i++) {
             String name = fields.get(i).name();
-            if (positions.fields[i] < 0 && !options.missing().contains(name)) {
+            if (positions.fields[i] < 0 && !isLeftOut(name)) {
                 throw new UserError("there is no column for the model's field " + Text.quote(name) + present
                         + ". Name its column with --column " + name + "=HEADER, or go without it with --missing "
                         + name);

@@ -16,6 +16,10 @@ public final class Refusals {
         err.println(file + ", line " + line + ": " + cause);
     }
 
+    void note(String file, String text) {
+        err.println(file + ": " + text);
+    }
+
     public long count() {
         return count;
     }

@@ -1,10 +1,12 @@
 package dev.trellis.files;
 
+import it.unimi.dsi.fastutil.ints.IntArrays;
+import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** The order of a file's rows in time. */
 final class RowOrder {
@@ -29,6 +31,16 @@ final class RowOrder {
         if (isNewestFirst(rows)) {
             Collections.reverse(rows);
         }
-        rows.sort(Comparator.comparingLong(row -> row.event().time()));
+        // A row without a time stays behind the one before it.
+        Map<String, Long> latest = new HashMap<>();
+        long[] times = rows.stream()
+                .mapToLong(row -> latest.merge(
+                        row.key(),
+                        row.event().time(),
+                        (before, own) -> row.event().timeOr(before)))
+                .toArray();
+        int[] order = IntStream.range(0, times.length).toArray();
+        IntArrays.mergeSort(order, (one, other) -> Long.compare(times[one], times[other]));
+        Collections.copy(rows, Arrays.stream(order).mapToObj(rows::get).toList());
     }
 }

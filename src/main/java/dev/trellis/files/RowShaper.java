@@ -24,7 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Turns a file's rows into events with a model's fields, whichever way their cells are spelled. */
 final class RowShaper {
     private final List<Field> fields;
+    private final EventFile.Needs needs;
     private final Columns names;
+    private boolean keyed;
     private final Headers headers;
     private final @Nullable Decimal decimal;
     private final TimeReader times;
@@ -33,7 +35,8 @@ final class RowShaper {
     private @Nullable Columns lastColumns;
     private Headers.@Nullable Positions last;
 
-    RowShaper(List<Field> fields, FileOptions options, @Nullable Decimal decimal) {
+    RowShaper(List<Field> fields, FileOptions options, @Nullable Decimal decimal, EventFile.Needs needs) {
+        this.needs = needs;
         this.fields = fields;
         this.decimal = decimal;
         names = new Columns(Field.names(fields));
@@ -55,11 +58,16 @@ final class RowShaper {
     EventRow shape(long line, Values row) {
         Headers.Positions positions = positions(row.columns());
         @Nullable Object[] cells = new Object[fields.size()];
+        boolean named = cells.length == 0 || !needs.everyField();
         for (int i = 0; i < cells.length; i++) {
+            named |= positions.fields()[i] >= 0;
             Object cell = at(row, positions.fields()[i]);
             cells[i] = cell instanceof String text
                     ? value(fields.get(i), text)
                     : cell instanceof Double number && number.isNaN() ? null : cell;
+        }
+        if (!named) {
+            throw new BadEvent(Reason.NO_FIELDS, "the row names none of the fields (" + Text.list(names.names()) + ")");
         }
         int[] special = positions.special();
         Object time = at(row, special[1]);
@@ -98,8 +106,12 @@ final class RowShaper {
         return cell instanceof String text ? Text.trim(text) : cell;
     }
 
-    private static String key(@Nullable Object cell) {
+    private String key(@Nullable Object cell) {
         String key = cell == null ? "" : Text.of(cell);
+        keyed |= !key.isEmpty();
+        if (keyed && key.isEmpty() && needs.sequences()) {
+            throw new BadEvent(Reason.NO_KEY, "the row has no key, though earlier rows have one");
+        }
         return key.length() * 3 <= Limits.KEY_BYTES ? key : requireNonNull(ValueReader.key(key.getBytes(UTF_8)));
     }
 

@@ -1,13 +1,12 @@
 package dev.trellis.hmm;
 
-import dev.trellis.math.Kernels;
-
 import dev.trellis.event.Values;
 import dev.trellis.feature.Categorical;
 import dev.trellis.feature.Feature;
 import dev.trellis.feature.Field;
 import dev.trellis.feature.Row;
 import dev.trellis.feature.RowReader;
+import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

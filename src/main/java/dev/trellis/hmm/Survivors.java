@@ -2,7 +2,6 @@ package dev.trellis.hmm;
 
 import dev.trellis.event.Packer;
 import it.unimi.dsi.fastutil.ints.IntArrays;
-import it.unimi.dsi.fastutil.longs.LongArrays;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

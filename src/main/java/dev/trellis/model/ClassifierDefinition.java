@@ -121,8 +121,9 @@ public record ClassifierDefinition(
                 || learned.isExportOf(lineage)
                 || (other.learned != null && other.learned.hash().equals(learned.hash()));
         if (continues && design.countsPairs() != other.design.countsPairs()) {
-            throw new UserError("only the semi-naive methods count pairs of fields, so what the model has learned cannot pass between naive and"
-                    + " one of them. Give the new model another name, or delete the old one first");
+            throw new UserError(
+                    "only the semi-naive methods count pairs of fields, so what the model has learned cannot pass between naive and"
+                            + " one of them. Give the new model another name, or delete the old one first");
         }
         return continues;
     }

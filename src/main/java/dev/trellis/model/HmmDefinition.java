@@ -49,8 +49,10 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
                 ? 0
                 : (long) size * Expectations.empty(hmm).tables().size();
         if (numbers > MOST_LEARNED || (numbers > 0 && hmm.fields().size() > MOST_LEARNED_FIELDS)) {
-            throw root.get("learn").fault("this model's statistics are " + numbers + " numbers, of " + hmm.fields().size()
-                    + " fields; online learning takes up to " + MOST_LEARNED + ", of " + MOST_LEARNED_FIELDS + ". Use `trellis train`");
+            throw root.get("learn")
+                    .fault("this model's statistics are " + numbers + " numbers, of "
+                            + hmm.fields().size() + " fields; online learning takes up to " + MOST_LEARNED + ", of "
+                            + MOST_LEARNED_FIELDS + ". Use `trellis train`");
         }
         return new HmmDefinition(hmm, settings);
     }

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * @param version a hash of its content, whatever the layout of the file
  */
 public record Model(String name, String version, Definition definition) {
-    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]{0,127}");
 
     public static Model of(String name, Definition definition) {
         return new Model(name, document(name, definition).hash(), definition);
@@ -23,8 +23,9 @@ public record Model(String name, String version, Definition definition) {
 
     /** A valid name made from a file's. */
     public static String nameAfter(Path file) {
-        String stem =
-                String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "-");
+        String stem = String.valueOf(file.getFileName())
+                .replaceFirst("\\.[^.]*$", "")
+                .replaceAll("[^\\p{L}\\p{M}\\p{N}_.-]", "-");
         return isName(stem) ? stem : "model";
     }
 

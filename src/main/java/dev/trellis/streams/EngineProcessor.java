@@ -124,7 +124,8 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
                     ValueReader.key(original.key()),
                     original.origin(),
                     stamp,
-                    Math.max(stamp, wiring.drainedUntil().getAsLong()), parcel != null);
+                    Math.max(stamp, wiring.drainedUntil().getAsLong()),
+                    parcel != null);
             byte[] schema = original.header(ValueReader.SCHEMA_HEADER);
             if (original.origin().topic().equals(labels)) {
                 Label label = reader.label(original.origin().bytes(), schema);

@@ -71,7 +71,10 @@ final class Housekeeping {
 
     private void tidy(long now) {
         long drained = wiring.drainedUntil().getAsLong();
-        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> engine.expire(wiring.models().find(key.model()), key, deadline, drained));
+        deadlines.sweep(
+                drained,
+                SWEEP_BUDGET,
+                (key, deadline) -> engine.expire(wiring.models().find(key.model()), key, deadline, drained));
         boolean busy = isDeadlineNear(now);
         for (String name : census.models()) {
             Deployed model = wiring.models().find(name);

@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -16,7 +17,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.processor.StateRestoreListener;
-import java.lang.management.ManagementFactory;
 
 /** The useful figures of Kafka Streams and the JVM. Streams' own are summed, because their tags change with every thread. */
 final class RuntimeMeters implements StateRestoreListener {
@@ -82,7 +82,10 @@ final class RuntimeMeters implements StateRestoreListener {
                 .filter(metric -> metric.metricName().name().equals(name)
                         && metric.metricName().group().equals(group))
                 // The consumer that restores state polls only while there is some to restore.
-                .filter(metric -> !metric.metricName().tags().getOrDefault("client-id", "").endsWith("restore-consumer"))
+                .filter(metric -> !metric.metricName()
+                        .tags()
+                        .getOrDefault("client-id", "")
+                        .endsWith("restore-consumer"))
                 .mapToDouble(metric -> ((Number) metric.metricValue()).doubleValue())
                 .filter(value -> !Double.isNaN(value));
     }

@@ -169,7 +169,10 @@ public final class Service implements AutoCloseable {
 
     private void requireMoving() {
         if (!registryIsDown()
-                && RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago").max().orElse(0) > STUCK_SECONDS) {
+                && RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago")
+                                .max()
+                                .orElse(0)
+                        > STUCK_SECONDS) {
             throw new UserError("a stream thread has not polled for " + STUCK_SECONDS + " s");
         }
     }

@@ -15,10 +15,10 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
-import org.apache.kafka.streams.processor.api.ProcessorSupplier;
 
 /** Builds the topology: one processor for Trellis's own input topics, and one for each of the user's. */
 public final class Topologies {
@@ -41,8 +41,7 @@ public final class Topologies {
                         topics.rerouted())
                 .addProcessor(
                         ENGINE,
-                        (ProcessorSupplier<byte[], byte[], byte[], byte[]>)
-                                () -> new EngineProcessor(wiring),
+                        (ProcessorSupplier<byte[], byte[], byte[], byte[]>) () -> new EngineProcessor(wiring),
                         "input")
                 .addStateStore(store(Topics.STATE_STORE).withCachingEnabled(), ENGINE)
                 .addStateStore(store(Topics.DEADLINE_STORE), ENGINE);
@@ -62,8 +61,7 @@ public final class Topologies {
                     source(topology, name + "-input", topic)
                             .addProcessor(
                                     name,
-                                    (ProcessorSupplier<
-                                                    byte[], byte[], byte[], byte[]>)
+                                    (ProcessorSupplier<byte[], byte[], byte[], byte[]>)
                                             () -> new SourceProcessor(wiring, name, sources),
                                     name + "-input");
                     sink(topology, name, Channel.REJECTED.word(), topics.of(Channel.REJECTED));

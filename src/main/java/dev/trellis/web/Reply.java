@@ -3,12 +3,12 @@ package dev.trellis.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import dev.trellis.wire.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import com.sun.net.httpserver.Headers;
 
 /** An HTTP response. */
 record Reply(int status, String type, byte[] body) {

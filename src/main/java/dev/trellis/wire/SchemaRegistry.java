@@ -2,7 +2,6 @@ package dev.trellis.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.trellis.event.BadEvent;
@@ -223,14 +222,18 @@ public final class SchemaRegistry implements AutoCloseable {
                 throw unavailable("refuses the credentials (HTTP " + status + ")");
             }
             JsonNode body = status != 200 && status / 100 != 4 ? MissingNode.getInstance() : parsed(response.body());
-            if ((status == 400 || status == 404) && body.path("error_code").asInt() <= 404 && isLookUp(response.uri())) {
-                // An older registry has no GUIDs. If it answers for an id, it is up, and it is this schema that it lacks.
+            if ((status == 400 || status == 404)
+                    && body.path("error_code").asInt() <= 404
+                    && isLookUp(response.uri())) {
+                // An older registry has no GUIDs. If it answers for an id, it is up, and it is this schema that it
+                // lacks.
                 call(request(PROBE));
                 return MissingNode.getInstance();
             }
-            
+
             // A proxy's plain 404 has no such code, and must not be taken to mean that a schema does not exist.
-            boolean refusal = Set.of(404, 409, 422).contains(status) && body.path("error_code").asInt() > 404;
+            boolean refusal = Set.of(404, 409, 422).contains(status)
+                    && body.path("error_code").asInt() > 404;
             if (status == 200 ? !body.has("schema") && !body.has("id") : !refusal) {
                 throw unavailable("answers HTTP " + status + ", not as a registry does");
             }

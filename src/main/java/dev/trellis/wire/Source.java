@@ -85,7 +85,8 @@ public record Source(
             TimeReader.Settings settings = new TimeReader.Settings(
                     node.find("timeFormat").map(Node::text).orElse(null),
                     node.find("timeZone").map(zone -> ZoneId.of(zone.text())).orElse(ZoneOffset.UTC),
-                    "timeFormat", false);
+                    "timeFormat",
+                    false);
             var unused = new TimeReader(settings);
             return settings;
         } catch (DateTimeException e) {

@@ -43,7 +43,8 @@ public final class TimeReader {
      * @param remedy the flag or key that sets the format, for messages
      * @param oneFile whether the dates are all of one file, so that one may settle the order of day and month for the rest
      */
-    public record Settings(@Nullable String format, ZoneId zone, @Nullable String remedy, boolean oneFile) {
+    public record Settings(
+            @Nullable String format, ZoneId zone, @Nullable String remedy, boolean oneFile) {
         public static final Settings STANDARD = new Settings(null, ZoneOffset.UTC, null, false);
     }
 

@@ -109,11 +109,15 @@ class EventTimeTest {
     void backlogsFromTwoPartitionsAreJoinedInOrderWhicheverIsWorkedOffFirst() {
         Sim sim = new Sim(1, Samples.two("grace: 1s\nidleTimeout: 15s"));
         sim.rerouted = true;
-        IntStream.concat(IntStream.iterate(0, i -> i < 40, i -> i + 2), IntStream.iterate(1, i -> i < 40, i -> i + 2)).forEach(i -> {
-            sim.now = Sim.START + 10_000L * i;
-            sim.send("k", at(sim.now, 'a'));
-        });
-        assertThat(sim.pass(0).all(Result.Belief.class)).extracting(Result.Belief::time).hasSize(39).isSorted();
+        IntStream.concat(IntStream.iterate(0, i -> i < 40, i -> i + 2), IntStream.iterate(1, i -> i < 40, i -> i + 2))
+                .forEach(i -> {
+                    sim.now = Sim.START + 10_000L * i;
+                    sim.send("k", at(sim.now, 'a'));
+                });
+        assertThat(sim.pass(0).all(Result.Belief.class))
+                .extracting(Result.Belief::time)
+                .hasSize(39)
+                .isSorted();
         assertThat(sim.reasons()).isEmpty();
         assertThat(sim.closings()).isEmpty();
         assertThat(sim.send("k", at(sim.now - 1001, 'a')).reasons()).containsExactly(Reason.LATE);

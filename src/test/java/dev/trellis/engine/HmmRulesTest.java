@@ -202,7 +202,10 @@ class HmmRulesTest {
 
     @Test
     void aModelOfAnotherKindEndsTheSequencesUnderItsName() {
-        Sim sim = new Sim(1, Samples.two("idleTimeout: 1m")).symbols("early", "aa").pass(50_000).symbols("late", "b");
+        Sim sim = new Sim(1, Samples.two("idleTimeout: 1m"))
+                .symbols("early", "aa")
+                .pass(50_000)
+                .symbols("late", "b");
         sim.models.put(ModelFiles.parse("{name: m, kind: ising}"));
         assertThat(sim.pass(10_000).closings()).containsExactly("model_deleted", "model_deleted");
     }

@@ -76,7 +76,9 @@ class LateLabelsTest {
 
     @Test
     void anEventThatComesAgainWithAnotherLabelIsRejected() {
-        sim.send("k", EVENT).label("k", "e1", "fraud").send("k", "{'id': 'e1', 'label': 'honest', 'values': {'colour': 'red'}}");
+        sim.send("k", EVENT)
+                .label("k", "e1", "fraud")
+                .send("k", "{'id': 'e1', 'label': 'honest', 'values': {'colour': 'red'}}");
         assertThat(sim.reasons()).containsExactly(Reason.CONFLICTING_LABEL);
     }
 

@@ -90,7 +90,10 @@ class SharedLearningTest {
     @Test
     void halfOfAnEmojiIsOneSymbolBeforeAndAfterARestart() {
         Sim sim = new Sim(1, Samples.classifier("")).send("k", "{'label': 'x', 'values': {'colour': 'a\\ud83d'}}");
-        assertThat(sim.send("k", "{'values': {'colour': 'a?'}}").last(Result.Classification.class).ignored()).isEmpty();
+        assertThat(sim.send("k", "{'values': {'colour': 'a?'}}")
+                        .last(Result.Classification.class)
+                        .ignored())
+                .isEmpty();
     }
 
     @Test

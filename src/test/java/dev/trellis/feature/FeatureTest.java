@@ -73,6 +73,7 @@ class FeatureTest {
     @Test
     void aSymbolMatchesLooselyOnlyIfJustOneFits() {
         Symbols symbols = new Symbols(List.of("red", "On", "ON", "3", "9007199254740993"));
+        assertThat(new Symbols(List.of("arr\u00EAt")).indexOf("arre\u0302t")).isZero();
         assertThat(Stream.of("red", " RED ", "ON", "on", "3.0", "03", "9007199254740992", "blue")
                         .map(symbols::indexOf))
                 .containsExactly(0, 0, 2, -1, 3, 3, -1, -1);

@@ -9,6 +9,9 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -97,6 +100,49 @@ class EventFileTest {
         assertThat(refused.err()).contains(cause, flags.split(" ", -1)[0]).hasLineCount(1);
         assertThat(decode(content, flags.split(" ", -1)).lines())
                 .isEqualTo(decode(CLEAN).lines());
+    }
+
+    @Test
+    void withoutAModelTheHeaderIsStillFoundAndPlaceholdersDoNotMakeSymbols() throws IOException {
+        for (String header : List.of("Datum;Temp\n", ";Temp\n")) {
+            Path file = Files.writeString(
+                    folder.resolve("events"),
+                    header
+                            + IntStream.range(0, 50)
+                                    .mapToObj(i -> "2024-01-01;" + (i % 9 == 8 ? "-" : i * 7 % 50 + ",95"))
+                                    .collect(Collectors.joining("\n")));
+            assertThat(Run.of("train", file, "--states", 2, "-o", folder.resolve("m.yaml"))
+                            .err())
+                    .contains("Temp: gaussian", "line 10: field \"Temp\": \"-\" is not a number");
+        }
+    }
+
+    @Test
+    void whatMayBeAMistakeIsSaid() throws IOException {
+        assertThat(decode(CLEAN.replace("key", "pump")).err()).contains("not read: pump", "--key-column");
+        assertThat(decode(CLEAN + ",2024-03-04,1,1,1\n").err()).contains("line 5: the row has no key");
+        assertThat(decode("{\"temperature\": 1, \"vibration\": 1, \"errors\": 1}\n{\"temprature\": 1}")
+                        .err())
+                .contains("line 2: the row names none of the fields");
+        assertThat(decode(CLEAN, "--column", "shake=vibration").err()).contains("a flag names the field \"shake\"");
+        assertThat(Run.with("colour\nrot\nRED\n", Map.of(), "decode", "examples/boxes.yaml", "-")
+                        .err())
+                .contains("1 values of \"colour\" are none of the model's symbols");
+        assertThat(Run.with(
+                                "x,label\n1.5,a\n2.5,A\n3.5,NA\n1,b\n",
+                                Map.of(),
+                                "train",
+                                "-",
+                                "-o",
+                                folder.resolve("m.yaml"))
+                        .err())
+                .contains("a state of its own: a, A, NA.");
+    }
+
+    @Test
+    void sortingLeavesARowWithoutATimeWhereItWas() throws IOException {
+        String file = CLEAN.replace("2024-03-02", "");
+        assertThat(decode(file, "--sort").lines()).isEqualTo(decode(file).lines());
     }
 
     @Test

@@ -21,10 +21,10 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.testcontainers.kafka.KafkaContainer;
-import org.apache.commons.io.FileUtils;
 
 /** A service of its own name on the tests' real broker: the embedded one, or the image that kafka.image names. */
 public final class Rig implements AutoCloseable {
