@@ -408,9 +408,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <sourceFileExcludes>
-                <exclude>**/VectorKernels.java</exclude>
-              </sourceFileExcludes>
+              <additionalOptions>--add-modules jdk.incubator.vector</additionalOptions>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
               <quiet>true</quiet>

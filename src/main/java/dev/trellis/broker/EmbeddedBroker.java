@@ -7,7 +7,7 @@ import dev.trellis.event.UserError;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.net.InetSocketAddress;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,7 +57,7 @@ public final class EmbeddedBroker implements AutoCloseable {
 
     /** Tries the port first, because the broker would answer one in use with pages of stack traces. */
     public static int claim(int port) {
-        try (ServerSocket socket = new ServerSocket(port, 1, new InetSocketAddress(HOST, port).getAddress())) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getAllByName(HOST)[0])) {
             return socket.getLocalPort();
         } catch (IOException e) {
             throw new UserError(

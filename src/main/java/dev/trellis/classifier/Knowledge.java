@@ -1,6 +1,7 @@
 package dev.trellis.classifier;
 
 import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Text;
