@@ -52,6 +52,9 @@ final class Faults implements AutoCloseable {
 
     private static final double SECONDS_A_FAULT = 6;
 
+    /** Few of these processes live long enough to repay the optimising compiler, which would starve the others. */
+    private static final String JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx768m";
+
     private enum Kind {
         KILL,
         PAUSE,
@@ -119,8 +122,7 @@ final class Faults implements AutoCloseable {
     private void startBroker(int node) {
         brokers[node] = Child.java(
                 scratch.resolve("broker" + node + ".log"),
-                "-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx768m",
-                BrokerMain.class,
+                JVM, BrokerMain.class,
                 scratch.resolve("kafka" + node),
                 ports[node],
                 "node.id=" + node,
@@ -139,9 +141,7 @@ final class Faults implements AutoCloseable {
 
     private void startInstance(int node) {
         instances[node] = Child.trellis(
-                scratch.resolve("instance" + node + ".log"),
-                "-Xmx768m",
-                "serve",
+                scratch.resolve("instance" + node + ".log"), JVM, "serve",
                 "--bootstrap-server",
                 cluster.address(),
                 "--data",
@@ -179,7 +179,7 @@ final class Faults implements AutoCloseable {
             }
             Kind kind = exactlyOnce ? round.remove(0) : Kind.KILL;
             begun.set(fault);
-            int node = working();
+            int node = working(events / count);
             Thread.sleep(random.nextInt(1500));
             System.err.printf(
                     Locale.ROOT,
@@ -215,8 +215,11 @@ final class Faults implements AutoCloseable {
         return (long) Child.metric(ports[2 * NODES + node], "trellis_consumer_lag");
     }
 
-    /** Waits for an instance that is ready and is seen to take events, so that the fault hits work in progress. */
-    private int working() {
+    /**
+     * Waits until the backlog of the last fault is committed and an instance is seen to take events, so that the faults
+     * are spread over all the input and each hits work in progress.
+     */
+    private int working(long mostLag) {
         double[] before = IntStream.range(0, NODES)
                 .mapToDouble(node -> Child.metric(ports[2 * NODES + node], "trellis_events_total"))
                 .toArray();
@@ -226,8 +229,7 @@ final class Faults implements AutoCloseable {
                         () -> {
                             supervise();
                             int node = random.nextInt(NODES);
-                            return Child.isReady(ports[2 * NODES + node])
-                                            && Child.metric(ports[2 * NODES + node], "trellis_events_total")
+                            return Child.isReady(ports[2 * NODES + node]) && lag(node) < mostLag && Child.metric(ports[2 * NODES + node], "trellis_events_total")
                                                     > before[node]
                                     ? node
                                     : -1;
