@@ -122,7 +122,8 @@ final class Faults implements AutoCloseable {
     private void startBroker(int node) {
         brokers[node] = Child.java(
                 scratch.resolve("broker" + node + ".log"),
-                JVM, BrokerMain.class,
+                JVM,
+                BrokerMain.class,
                 scratch.resolve("kafka" + node),
                 ports[node],
                 "node.id=" + node,
@@ -141,7 +142,9 @@ final class Faults implements AutoCloseable {
 
     private void startInstance(int node) {
         instances[node] = Child.trellis(
-                scratch.resolve("instance" + node + ".log"), JVM, "serve",
+                scratch.resolve("instance" + node + ".log"),
+                JVM,
+                "serve",
                 "--bootstrap-server",
                 cluster.address(),
                 "--data",
@@ -229,7 +232,9 @@ final class Faults implements AutoCloseable {
                         () -> {
                             supervise();
                             int node = random.nextInt(NODES);
-                            return Child.isReady(ports[2 * NODES + node]) && lag(node) < mostLag && Child.metric(ports[2 * NODES + node], "trellis_events_total")
+                            return Child.isReady(ports[2 * NODES + node])
+                                            && lag(node) < mostLag
+                                            && Child.metric(ports[2 * NODES + node], "trellis_events_total")
                                                     > before[node]
                                     ? node
                                     : -1;

@@ -57,7 +57,7 @@ public final class DiagonalGaussian implements Gaussian {
         Moments moments = statistics();
         for (int state = 0; state < means.length; state++) {
             for (int d = 0; d < centres.length; d++) {
-                moments.follow(d, state, 1, means[state][d], variances[state][d]);
+                moments.add(d, state, 1, means[state][d], variances[state][d]);
             }
         }
         return moments;
@@ -72,9 +72,8 @@ public final class DiagonalGaussian implements Gaussian {
             for (int d = 0; d < centres.length; d++) {
                 boolean seen = moments.weight(d, state) > Moments.NEGLIGIBLE;
                 newMeans[state][d] = seen ? moments.mean(d, state) : means[state][d];
-                newVariances[state][d] = seen
-                        ? Math.max(moments.variance(d, state), Covariance.floor(spread[at + d]))
-                        : variances[state][d];
+                newVariances[state][d] =
+                        seen ? Covariance.floored(moments.variance(d, state), spread[at + d]) : variances[state][d];
             }
         }
         return new DiagonalGaussian(Field.names(fields), newMeans, newVariances);

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Weighted first and second moments of some fields, a column for each state or class. They are taken about a centre
+ * Weighted first and second moments of some fields, a column for each state. They are taken about a centre
  * near the mean, so that adding 1e8 to every value costs no precision.
  */
 public final class Moments implements Statistics {
@@ -56,44 +56,30 @@ public final class Moments implements Statistics {
             }
         }
         for (int d = 0; d < fields; d++) {
-            double error = means[d] - centre[d][column];
-            total[d][column] += weight;
-            first[d][column] += weight * error;
-            second[d][column] += weight * (covariances[d][d] + error * error);
+            add(d, column, weight, means[d], covariances[d][d]);
         }
     }
 
-    /**
-     * Adds data of known weight, mean and variance to one field of one column, making room for it. The centre follows
-     * the mean, so no estimate of it is needed beforehand. Not for moments that are also fed in any other way.
-     */
-    public void follow(int field, int column, double weight, double mean, double variance) {
-        if (column >= total[field].length) {
-            Stream.of(total, centre, first, second)
-                    .forEach(table -> table[field] = Arrays.copyOf(table[field], column + 1));
-        }
-        double before = total[field][column];
-        double share = weight / (before + weight);
+    /** Adds data of known weight, mean and variance to one field of one column, and nothing to the covariances. */
+    void add(int field, int column, double weight, double mean, double variance) {
         double error = mean - centre[field][column];
-        total[field][column] = before + weight;
-        centre[field][column] += error * share;
-        second[field][column] += weight * variance + error * error * before * share;
+        total[field][column] += weight;
+        first[field][column] += weight * error;
+        second[field][column] += weight * (variance + error * error);
     }
 
     public double weight(int field, int column) {
-        return column < total[field].length ? total[field][column] : 0;
+        return total[field][column];
     }
 
     public double mean(int field, int column) {
-        double offset = first[field][column];
-        return offset == 0 ? centre[field][column] : centre[field][column] + offset / total[field][column];
+        return centre[field][column] + first[field][column] / total[field][column];
     }
 
     public double variance(int field, int column) {
         double offset = first[field][column];
         double weight = total[field][column];
-        return (offset == 0 ? second[field][column] : Math.max(0, second[field][column] - offset * (offset / weight)))
-                / weight;
+        return Math.max(0, second[field][column] - offset * (offset / weight)) / weight;
     }
 
     /** A column's covariance matrix; diagonal unless covariances are kept. */

@@ -4,7 +4,7 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.event.UserError;
 import dev.trellis.feature.Compound;
-import dev.trellis.feature.Moments;
+import dev.trellis.feature.RunningMoments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -69,8 +69,7 @@ public final class BaumWelch {
         this.threads = threads;
         events = sequences.stream().mapToLong(Block::length).sum();
         spread = IntStream.range(0, sequences.get(0).width())
-                .mapToObj(field -> moments(sequences, field))
-                .mapToDouble(moments -> moments.weight(0, 0) > 0 ? moments.variance(0, 0) : 0)
+                .mapToDouble(moments(sequences)::variance)
                 .toArray();
         long share = Math.max(PORTION_EVENTS, events / MOST_PORTIONS);
         long filled = share;
@@ -84,10 +83,14 @@ public final class BaumWelch {
         }
     }
 
-    /** One field's moments over all events. */
-    static Moments moments(List<Block> sequences, int field) {
-        Moments moments = new Moments(new double[1][1], false);
-        sequences.forEach(sequence -> sequence.values(field).forEach(value -> moments.follow(0, 0, 1, value, 0)));
+    /** Each field's moments over all events. */
+    static RunningMoments moments(List<Block> sequences) {
+        RunningMoments moments = new RunningMoments(sequences.get(0).width());
+        for (Block sequence : sequences) {
+            for (int index = 0; index < sequence.length(); index++) {
+                moments.add(sequence.rows(), index * sequence.width(), 1);
+            }
+        }
         return moments;
     }
 

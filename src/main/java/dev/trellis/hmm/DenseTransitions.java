@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A matrix kept as whole rows, which the kernels run along. */
-final class DenseTransitions extends Transitions {
+sealed class DenseTransitions extends Transitions permits FewTransitions {
     /** With so few states, trying every source costs less than choosing among them. */
     private static final int UNPRUNED = 6;
 

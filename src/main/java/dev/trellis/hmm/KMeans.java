@@ -1,10 +1,12 @@
 package dev.trellis.hmm;
 
-import dev.trellis.feature.Moments;
+import dev.trellis.feature.RunningMoments;
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
@@ -80,19 +82,14 @@ final class KMeans {
 
     private void move(int[] clusters) {
         int dimensions = points[0].length;
-        Moments moments = new Moments(new double[dimensions][centres.length], false);
+        Map<Integer, RunningMoments> members = new HashMap<>();
         for (int i = 0; i < points.length; i++) {
-            for (int d = 0; d < dimensions && clusters[i] != Block.UNLABELLED; d++) {
-                if (!Double.isNaN(points[i][d])) {
-                    moments.follow(d, clusters[i], 1, points[i][d], 0);
-                }
+            if (clusters[i] != Block.UNLABELLED) {
+                members.computeIfAbsent(clusters[i], cluster -> new RunningMoments(dimensions))
+                        .add(points[i], 0, 1);
             }
         }
-        Arrays.stream(clusters)
-                .filter(cluster -> cluster != Block.UNLABELLED)
-                .distinct()
-                .forEach(cluster -> centres[cluster] = IntStream.range(0, dimensions)
-                        .mapToDouble(d -> moments.mean(d, cluster))
-                        .toArray());
+        members.forEach((cluster, moments) -> centres[cluster] =
+                IntStream.range(0, dimensions).mapToDouble(moments::mean).toArray());
     }
 }

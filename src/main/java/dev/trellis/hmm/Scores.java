@@ -49,8 +49,7 @@ final class Scores {
     /** Takes one step, and leaves each state's predecessor in the workspace. */
     void advance(Emission emission, Workspace workspace) {
         double top = scores[leader];
-        workspace.hmm.transitions.maximise(scores, leader, workspace);
-        leader = Kernels.ACTIVE.score(workspace.best, top, emission.logs, size, scores);
+        leader = workspace.hmm.transitions.advance(scores, leader, emission.logs, workspace);
         offset += top + emission.shift;
     }
 

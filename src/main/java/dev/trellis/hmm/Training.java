@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.Gaussian;
 import dev.trellis.feature.Mixture;
-import dev.trellis.feature.Moments;
 import dev.trellis.feature.Poisson;
+import dev.trellis.feature.RunningMoments;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -172,11 +172,11 @@ public final class Training {
                                 .mapToDouble(field -> block.value(index, field))
                                 .toArray()))
                 .toArray(double[][]::new);
+        RunningMoments moments = BaumWelch.moments(sample);
         for (int d = 0; d < fields.length; d++) {
-            Moments moments = BaumWelch.moments(sample, fields[d]);
-            double deviation = moments.weight(0, 0) > 0 ? Math.sqrt(moments.variance(0, 0)) : 0;
+            double deviation = Math.sqrt(moments.variance(fields[d]));
             for (double[] point : points) {
-                point[d] = deviation > 0 ? (point[d] - moments.mean(0, 0)) / deviation : 0;
+                point[d] = deviation > 0 ? (point[d] - moments.mean(fields[d])) / deviation : 0;
             }
         }
         return points;

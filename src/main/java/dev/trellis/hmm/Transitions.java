@@ -1,5 +1,6 @@
 package dev.trellis.hmm;
 
+import dev.trellis.math.Kernels;
 import java.util.Arrays;
 
 /** The transition matrix, laid out for the recursions. Arrays over states are padded as the kernels ask. */
@@ -22,6 +23,9 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
 
     static Transitions of(double[][] matrix) {
         int size = matrix.length;
+        if (size > 1 && size <= FewTransitions.MOST_STATES) {
+            return new FewTransitions(matrix);
+        }
         long nonZeros = Arrays.stream(matrix)
                 .flatMapToDouble(Arrays::stream)
                 .filter(p -> p > 0)
@@ -47,6 +51,12 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
      * @param leader a state with the highest score
      */
     abstract void maximise(double[] scores, int leader, Workspace workspace);
+
+    /** One whole step of Viterbi, in place, with scores taken relative to the old leader's. Returns the new leader. */
+    int advance(double[] scores, int leader, double[] logs, Workspace workspace) {
+        maximise(scores, leader, workspace);
+        return Kernels.ACTIVE.score(workspace.best, scores[leader], logs, size, scores);
+    }
 
     /** The states that may lead to a target, in order. */
     abstract int[] sources(int target);

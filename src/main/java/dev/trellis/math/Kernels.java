@@ -13,10 +13,10 @@ public interface Kernels {
     /** The kernels of this process, chosen once. */
     Kernels ACTIVE = choose();
 
-    /** The length of an array over this many states: a whole number of vectors. */
+    /** The length of an array over this many states: a whole number of vectors, and at least four cells. */
     static int padded(int states) {
         int lanes = ACTIVE.lanes();
-        return (states + lanes - 1) / lanes * lanes;
+        return Math.max(4, (states + lanes - 1) / lanes * lanes);
     }
 
     /** Copies a [state][column] table into [column][padded state], the layout that the kernels read. */
