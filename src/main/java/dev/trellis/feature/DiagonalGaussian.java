@@ -53,6 +53,11 @@ public final class DiagonalGaussian implements Gaussian {
     }
 
     @Override
+    public void countAll(double[] rows, int at, int stride, double[][] weights, int count, Statistics into, double[][] scratch) {
+        ((Moments) into).addAll(rows, at, stride, weights, count);
+    }
+
+    @Override
     public Statistics expected() {
         Moments moments = statistics();
         for (int state = 0; state < means.length; state++) {

@@ -22,6 +22,8 @@ public final class Moments implements Statistics {
     /** The products of different fields: the strict lower triangle, row by row. Empty unless covariances are kept. */
     private final double[][] cross;
 
+    private final double[][] single = new double[1][];
+
     /** Empty moments about the given [field][column] centres. */
     public Moments(double[][] centres, boolean covariances) {
         fields = centres.length;
@@ -35,15 +37,19 @@ public final class Moments implements Statistics {
 
     /** Counts an event in every column, by weight. Where covariances are kept, no field may be missing. */
     public void add(double[] row, int at, double[] weights) {
-        for (int d = 0; d < fields; d++) {
-            if (!Double.isNaN(row[at + d])) {
-                Kernels.ACTIVE.addMoments(row[at + d], weights, centre[d], total[d], first[d], second[d]);
-            }
-        }
+        single[0] = weights;
+        addAll(row, at, 0, single, 1);
         for (int r = 1, cell = 0; cell < cross.length; r++) {
             for (int c = 0; c < r; c++) {
                 Kernels.ACTIVE.addCrossMoment(row[at + r], centre[r], row[at + c], centre[c], weights, cross[cell++]);
             }
+        }
+    }
+
+    /** Counts some events that lie a stride apart, and nothing towards the covariances. */
+    void addAll(double[] rows, int at, int stride, double[][] weights, int count) {
+        for (int d = 0; d < fields; d++) {
+            Kernels.ACTIVE.addMoments(rows, at + d, stride, weights, count, centre[d], total[d], first[d], second[d]);
         }
     }
 

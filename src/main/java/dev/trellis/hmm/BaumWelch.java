@@ -163,7 +163,7 @@ public final class BaumWelch {
         Expectations expectations = new Expectations(hmm, smoother);
         double logLikelihood = 0;
         for (Block sequence : portion) {
-            logLikelihood += statistics ? expectations.add(sequence) : smoother.smooth(sequence, null);
+            logLikelihood += statistics ? expectations.add(sequence) : smoother.pass(sequence, null);
             if (logLikelihood == NEGATIVE_INFINITY) {
                 throw new Impossible(sequences.indexOf(sequence), smoother.impossibleAt());
             }

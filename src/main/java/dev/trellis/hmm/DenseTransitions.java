@@ -51,8 +51,8 @@ sealed class DenseTransitions extends Transitions permits FewTransitions {
     }
 
     @Override
-    void pair(double[] before, double[] after, double[][] into) {
-        Kernels.ACTIVE.addOuter(before, size, after, into);
+    void pair(double[][] before, double[][] after, int count, double[][] into) {
+        Kernels.ACTIVE.addOuter(before, after, count, into);
     }
 
     @Override

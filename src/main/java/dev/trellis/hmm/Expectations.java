@@ -77,7 +77,7 @@ public final class Expectations {
 
     /** Counts a block and returns its log-likelihood. An impossible one counts nothing, and gives minus infinity. */
     public double add(Block block) {
-        return smoother.smooth(block, new Counter(block));
+        return smoother.pass(block, new Counter(block));
     }
 
     /** All that has been counted. Nothing may be added afterwards. */
@@ -114,7 +114,7 @@ public final class Expectations {
         return Probabilities.normalisedOr(Arrays.copyOf(counts, fallback.length), fallback);
     }
 
-    private final class Counter implements Smoother.FlowVisitor {
+    private final class Counter implements Smoother.RunVisitor {
         private final double[] rows;
         private final int width;
         private final boolean opens;
@@ -126,18 +126,18 @@ public final class Expectations {
         }
 
         @Override
-        public void visit(int index, double[] probabilities) {
+        public void visit(int first, double[][] probabilities, int count) {
             for (int i = 0; i < features.length; i++) {
-                hmm.parts[i].count(rows, index * width + hmm.offsets[i], probabilities, features[i], scratch);
+                hmm.parts[i].countAll(rows, first * width + hmm.offsets[i], width, probabilities, count, features[i], scratch);
             }
-            if (index == 0 && opens) {
-                ((Counts) statistics.parts().get(START)).add(0, 1, probabilities);
+            if (first == 0 && opens) {
+                ((Counts) statistics.parts().get(START)).add(0, 1, probabilities[0]);
             }
         }
 
         @Override
-        public void flow(double[] before, double[] after) {
-            hmm.transitions.pair(before, after, pairs);
+        public void flow(double[][] before, double[][] after, int count) {
+            hmm.transitions.pair(before, after, count, pairs);
         }
 
         @Override

@@ -17,12 +17,23 @@ import org.jspecify.annotations.Nullable;
 public final class Smoother {
     private static final int STRETCH_CELLS = 1 << 19;
 
+    /** So many steps back are handed over together, so that sums over them can stay in registers. */
+    private static final int RUN = 32;
+
     private final Hmm hmm;
     private final Workspace workspace;
     private final int size;
-    private final double[] ratios;
-    private double[] posterior;
-    private double[] earlier;
+    private final int width;
+
+    // A row for each event of a run, or for each of its moves.
+    private final double[][] posteriors;
+    private final double[][] ratios;
+    private final double[][] spares;
+    private final double[][] alphas = new double[RUN][];
+
+    /** The probabilities at the last event of the next run. */
+    private final double[] carried;
+
     private Filter[] filters = {};
     private double[][] predictions = {};
     private int impossibleAt = -1;
@@ -32,22 +43,26 @@ public final class Smoother {
         void visit(int index, double[] probabilities);
     }
 
-    /** Also receives the expected moves between states. */
-    interface FlowVisitor extends Visitor {
-        /** The move from i to j is expected before[i] A[i][j] after[j] times. */
-        void flow(double[] before, double[] after);
+    /** Receives the probabilities a run of events at a time, and the expected moves between states. */
+    interface RunVisitor {
+        void visit(int first, double[][] probabilities, int count);
+
+        /** For each t below count, the move from i to j is expected before[t][i] A[i][j] after[t][j] times. */
+        default void flow(double[][] before, double[][] after, int count) {}
 
         /** One move whose factors would underflow. */
-        void flow(int from, int to, double expected);
+        default void flow(int from, int to, double expected) {}
     }
 
     public Smoother(Hmm hmm) {
         this.hmm = hmm;
         workspace = new Workspace(hmm);
         size = hmm.size();
-        ratios = new double[Kernels.padded(size)];
-        posterior = new double[ratios.length];
-        earlier = new double[ratios.length];
+        width = Kernels.padded(size);
+        posteriors = new double[RUN][width];
+        ratios = new double[RUN][width];
+        spares = new double[RUN][width];
+        carried = new double[width];
     }
 
     /** Where the last block that was refused became impossible. */
@@ -55,10 +70,19 @@ public final class Smoother {
         return impossibleAt;
     }
 
-    /** Returns the block's log-likelihood; minus infinity, with nothing visited, if it is impossible. Without a visitor that is all it works out. */
-    public double smooth(Block block, @Nullable Visitor visitor) {
+    /** Returns the block's log-likelihood; minus infinity, with nothing visited, if it is impossible. */
+    public double smooth(Block block, Visitor visitor) {
+        return pass(block, (first, probabilities, count) -> {
+            for (int t = count - 1; t >= 0; t--) {
+                visitor.visit(first + t, probabilities[t]);
+            }
+        });
+    }
+
+    /** As {@link #smooth}. Without a visitor, the log-likelihood is all that it works out. */
+    double pass(Block block, @Nullable RunVisitor visitor) {
         int length = block.length();
-        int stretch = Math.max(STRETCH_CELLS / Math.max(ratios.length, 8), (int) Math.sqrt(length));
+        int stretch = Math.max(STRETCH_CELLS / Math.max(width, 8), (int) Math.sqrt(length));
         makeRoom(Math.min(length, stretch));
         List<Filter> checkpoints = new ArrayList<>();
         Filter first = block.before == null ? new Filter(size) : block.before;
@@ -71,7 +95,7 @@ public final class Smoother {
             }
         }
         double logLikelihood = last.logLikelihood() - first.logLikelihood();
-        System.arraycopy(last.plain(workspace.plain), 0, posterior, 0, size);
+        System.arraycopy(last.plain(workspace.plain), 0, carried, 0, size);
         for (int part = checkpoints.size() - 1; visitor != null && part >= 0; part--) {
             int from = part * stretch;
             int to = Math.min(length, from + stretch);
@@ -90,7 +114,7 @@ public final class Smoother {
             predictions = Arrays.copyOf(predictions, steps);
             for (int step = before; step < steps; step++) {
                 filters[step] = new Filter(size);
-                predictions[step] = new double[ratios.length];
+                predictions[step] = new double[width];
             }
         }
     }
@@ -115,48 +139,46 @@ public final class Smoother {
         return last;
     }
 
-    private void smooth(Filter start, int from, int to, Visitor visitor) {
-        FlowVisitor flows = visitor instanceof FlowVisitor counting ? counting : null;
-        for (int step = to - from - 1; step >= 0; step--) {
-            visitor.visit(from + step, posterior);
-            Filter before = step == 0 ? start : filters[step - 1];
-            if (before.started()) {
-                stepBack(before, predictions[step], flows);
+    private void smooth(Filter start, int from, int to, RunVisitor visitor) {
+        for (int end = to - from; end > 0; end -= RUN) {
+            int first = Math.max(0, end - RUN);
+            System.arraycopy(carried, 0, posteriors[end - first - 1], 0, width);
+            int moves = 0;
+            for (int step = end - 1; step >= first; step--) {
+                Filter before = step == 0 ? start : filters[step - 1];
+                if (before.started()) {
+                    double[] earlier = step == first ? carried : posteriors[step - first - 1];
+                    stepBack(before, predictions[step], posteriors[step - first], earlier, moves++, visitor);
+                }
             }
+            visitor.visit(from + first, posteriors, end - first);
+            visitor.flow(alphas, ratios, moves);
         }
     }
 
-    private void stepBack(Filter before, double[] predicted, @Nullable FlowVisitor flows) {
-        double[] alpha = before.plain(workspace.plain);
-        Kernels.ACTIVE.divide(posterior, predicted, Filter.SAFE, ratios);
-        hmm.transitions.backward(ratios, earlier);
-        Kernels.ACTIVE.multiply(alpha, earlier);
-        if (flows != null) {
-            flows.flow(alpha, ratios);
-        }
+    private void stepBack(Filter before, double[] predicted, double[] posterior, double[] earlier, int move, RunVisitor visitor) {
+        alphas[move] = before.plain(spares[move]);
+        Kernels.ACTIVE.divide(posterior, predicted, Filter.SAFE, ratios[move]);
+        hmm.transitions.backward(ratios[move], earlier);
+        Kernels.ACTIVE.multiply(alphas[move], earlier);
         for (int target = 0; !hmm.transitions.mixing && target < size; target++) {
             if (predicted[target] < Filter.SAFE && posterior[target] > 0) {
-                stepBackInLogs(before, target, flows);
+                stepBackInLogs(before, target, posterior[target], earlier, visitor);
             }
         }
-        double[] spare = posterior;
-        posterior = earlier;
-        earlier = spare;
     }
 
     /** Shares out the probability of a state that the filter had all but ruled out. */
-    private void stepBackInLogs(Filter before, int target, @Nullable FlowVisitor flows) {
+    private void stepBackInLogs(Filter before, int target, double posterior, double[] earlier, RunVisitor visitor) {
         double logPredicted = before.logPredicted(target, 0, workspace);
         int[] sources = hmm.transitions.sources(target);
         for (int k = 0; k < sources.length; k++) {
             double logMove = hmm.transitions.logMove(target, k);
             if (logMove > NEGATIVE_INFINITY) {
                 double expected =
-                        posterior[target] * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
+                        posterior * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
                 earlier[sources[k]] += expected;
-                if (flows != null) {
-                    flows.flow(sources[k], target, expected);
-                }
+                visitor.flow(sources[k], target, expected);
             }
         }
     }

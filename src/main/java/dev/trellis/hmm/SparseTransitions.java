@@ -63,7 +63,13 @@ final class SparseTransitions extends Transitions {
     }
 
     @Override
-    void pair(double[] before, double[] after, double[][] into) {
+    void pair(double[][] before, double[][] after, int count, double[][] into) {
+        for (int t = 0; t < count; t++) {
+            pair(before[t], after[t], into);
+        }
+    }
+
+    private void pair(double[] before, double[] after, double[][] into) {
         for (int j = 0; j < size; j++) {
             into[j][j] += before[j] * after[j];
         }

@@ -41,8 +41,8 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
     /** Sets out[i] to the sum over j of A[i][j] weights[j]. */
     abstract void backward(double[] weights, double[] out);
 
-    /** Adds before[i] after[j] to into[i][j], at least wherever A[i][j] is not zero. */
-    abstract void pair(double[] before, double[] after, double[][] into);
+    /** For each t below count, adds before[t][i] after[t][j] to into[i][j], at least wherever A[i][j] is not zero. */
+    abstract void pair(double[][] before, double[][] after, int count, double[][] into);
 
     /**
      * Leaves in the workspace each state's best score after one move, and where it came from. Staying wins a tie, then

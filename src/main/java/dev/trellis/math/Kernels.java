@@ -55,8 +55,8 @@ public interface Kernels {
     /** Adds factor * values to out. */
     void addScaled(double factor, double[] values, double[] out);
 
-    /** Adds weights[i] * values to rows[i] for each i below count. */
-    void addOuter(double[] weights, int count, double[] values, double[][] rows);
+    /** Adds weights[t][i] * values[t] to rows[i], for each t below count and every row. */
+    void addOuter(double[][] weights, double[][] values, int count, double[][] rows);
 
     /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
     void exponentiate(double[] logs, double shift, double[] out);
@@ -71,8 +71,11 @@ public interface Kernels {
      */
     void subtractWhitened(double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out);
 
-    /** With e = x - centre, adds weights to total, weights * e to first and weights * e * e to second. */
-    void addMoments(double x, double[] weights, double[] centre, double[] total, double[] first, double[] second);
+    /**
+     * For each t below count whose x[at + t * stride] is not NaN, and with e that value less the centre, adds weights[t]
+     * to sums[0], weights[t] * e to sums[1] and weights[t] * e * e to sums[2].
+     */
+    void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second);
 
     /** Adds weights * (x - xCentre) * (y - yCentre) to out. */
     void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out);

@@ -67,9 +67,11 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addOuter(double[] weights, int count, double[] values, double[][] rows) {
-        for (int i = 0; i < count; i++) {
-            addScaled(weights[i], values, rows[i]);
+    public void addOuter(double[][] weights, double[][] values, int count, double[][] rows) {
+        for (int t = 0; t < count; t++) {
+            for (int i = 0; i < rows.length; i++) {
+                addScaled(weights[t][i], values[t], rows[i]);
+            }
         }
     }
 
@@ -110,14 +112,16 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addMoments(
-            double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
-        for (int j = 0; j < total.length; j++) {
-            double error = x - centre[j];
-            double weighted = error * weights[j];
-            total[j] += weights[j];
-            first[j] += weighted;
-            second[j] += weighted * error;
+    public void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second) {
+        for (int t = 0; t < count; t++) {
+            double value = x[at + t * stride];
+            for (int j = 0; j < total.length && !Double.isNaN(value); j++) {
+                double error = value - centre[j];
+                double weighted = error * weights[t][j];
+                total[j] += weights[t][j];
+                first[j] += weighted;
+                second[j] += weighted * error;
+            }
         }
     }
 

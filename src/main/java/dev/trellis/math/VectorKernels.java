@@ -237,16 +237,37 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void addOuter(double[] weights, int count, double[] values, double[][] rows) {
-        for (int j = 0; j < values.length; j += LANES) {
-            DoubleVector value = fromArray(SPECIES, values, j);
-            for (int i = 0; i < count; i++) {
-                double[] row = rows[i];
-                fromArray(SPECIES, row, j)
-                        .add(value.mul(broadcast(SPECIES, weights[i])))
-                        .intoArray(row, j);
+    public void addOuter(double[][] weights, double[][] values, int count, double[][] rows) {
+        int i = 0;
+        for (; i + 4 <= rows.length; i += 4) {
+            for (int j = 0; j < rows[i].length; j += LANES) {
+                addOuterToFourRows(weights, values, count, rows, i, j);
             }
         }
+        for (; i < rows.length; i++) {
+            for (int t = 0; t < count; t++) {
+                addScaled(weights[t][i], values[t], rows[i]);
+            }
+        }
+    }
+
+    private static void addOuterToFourRows(double[][] weights, double[][] values, int count, double[][] rows, int i, int j) {
+        DoubleVector a = fromArray(SPECIES, rows[i], j);
+        DoubleVector b = fromArray(SPECIES, rows[i + 1], j);
+        DoubleVector c = fromArray(SPECIES, rows[i + 2], j);
+        DoubleVector d = fromArray(SPECIES, rows[i + 3], j);
+        for (int t = 0; t < count; t++) {
+            DoubleVector value = fromArray(SPECIES, values[t], j);
+            double[] weight = weights[t];
+            a = a.add(value.mul(broadcast(SPECIES, weight[i])));
+            b = b.add(value.mul(broadcast(SPECIES, weight[i + 1])));
+            c = c.add(value.mul(broadcast(SPECIES, weight[i + 2])));
+            d = d.add(value.mul(broadcast(SPECIES, weight[i + 3])));
+        }
+        a.intoArray(rows[i], j);
+        b.intoArray(rows[i + 1], j);
+        c.intoArray(rows[i + 2], j);
+        d.intoArray(rows[i + 3], j);
     }
 
     @Override
@@ -329,15 +350,26 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void addMoments(
-            double x, double[] weights, double[] centre, double[] total, double[] first, double[] second) {
+    public void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second) {
         for (int j = 0; j < total.length; j += LANES) {
-            DoubleVector weight = fromArray(SPECIES, weights, j);
-            DoubleVector error = broadcast(SPECIES, x).sub(fromArray(SPECIES, centre, j));
-            DoubleVector weighted = error.mul(weight);
-            fromArray(SPECIES, total, j).add(weight).intoArray(total, j);
-            fromArray(SPECIES, first, j).add(weighted).intoArray(first, j);
-            fromArray(SPECIES, second, j).add(weighted.mul(error)).intoArray(second, j);
+            DoubleVector middle = fromArray(SPECIES, centre, j);
+            DoubleVector totals = fromArray(SPECIES, total, j);
+            DoubleVector firsts = fromArray(SPECIES, first, j);
+            DoubleVector seconds = fromArray(SPECIES, second, j);
+            for (int t = 0; t < count; t++) {
+                double value = x[at + t * stride];
+                if (!Double.isNaN(value)) {
+                    DoubleVector weight = fromArray(SPECIES, weights[t], j);
+                    DoubleVector error = broadcast(SPECIES, value).sub(middle);
+                    DoubleVector weighted = error.mul(weight);
+                    totals = totals.add(weight);
+                    firsts = firsts.add(weighted);
+                    seconds = seconds.add(weighted.mul(error));
+                }
+            }
+            totals.intoArray(total, j);
+            firsts.intoArray(first, j);
+            seconds.intoArray(second, j);
         }
     }
 
