@@ -1,5 +1,11 @@
 package dev.trellis.feature;
 
+import java.util.stream.Stream;
+
+import java.util.stream.IntStream;
+
+import java.util.Arrays;
+
 import dev.trellis.math.Kernels;
 import java.util.List;
 import java.util.random.RandomGenerator;
@@ -10,8 +16,7 @@ public final class DiagonalGaussian implements Gaussian {
     private final double[][] means;
     private final double[][] variances;
     private final double[][] centres;
-    private final double[][] scales;
-    private final double[][] logNorms;
+    private final double[] table;
 
     /** Takes means and variances as [state][field]. */
     public DiagonalGaussian(List<String> fields, double[][] means, double[][] variances) {
@@ -19,8 +24,9 @@ public final class DiagonalGaussian implements Gaussian {
         this.means = means;
         this.variances = variances;
         centres = Kernels.byColumn(means, mean -> mean);
-        scales = Kernels.byColumn(variances, variance -> Math.sqrt(0.5 / variance));
-        logNorms = Kernels.byColumn(variances, variance -> -0.5 * Math.log(2 * Math.PI * variance));
+        double[][] scales = Kernels.byColumn(variances, variance -> Math.sqrt(0.5 / variance));
+        double[][] logNorms = Kernels.byColumn(variances, variance -> -0.5 * Math.log(2 * Math.PI * variance));
+        table = IntStream.range(0, centres.length).boxed().flatMap(d -> Stream.of(centres[d], scales[d], logNorms[d])).flatMapToDouble(Arrays::stream).toArray();
     }
 
     @Override
@@ -39,7 +45,7 @@ public final class DiagonalGaussian implements Gaussian {
 
     @Override
     public void addLogDensity(double[] row, int at, double[] out, double[][] scratch) {
-        Kernels.ACTIVE.addDiagonalGaussian(row, at, centres, scales, logNorms, out);
+        Kernels.ACTIVE.addDiagonalGaussian(row, at, centres.length, table, out);
     }
 
     @Override

@@ -61,9 +61,11 @@ public interface Kernels {
     /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
     void exponentiate(double[] logs, double shift, double[] out);
 
-    /** Adds logNorms[d] - ((x[at + d] - means[d]) * scales[d])^2 to out for each field d that is not NaN. */
-    void addDiagonalGaussian(
-            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out);
+    /**
+     * Adds logNorm - ((x[at + d] - mean) * scale)^2 to out for each field d that is not NaN. The table holds three arrays
+     * over states for each field, end to end: the means, the scales and the logNorms.
+     */
+    void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out);
 
     /**
      * Takes the squared length of W (x - mean) from out, over the listed fields. The rows of {@code whitening} are

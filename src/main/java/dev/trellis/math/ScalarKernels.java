@@ -55,7 +55,7 @@ final class ScalarKernels implements Kernels {
     @Override
     public void divide(double[] dividends, double[] divisors, double least, double[] out) {
         for (int j = 0; j < out.length; j++) {
-            out[j] = divisors[j] < least ? 0 : dividends[j] / divisors[j];
+            out[j] = divisors[j] < least ? 0 : 1 / divisors[j] * dividends[j];
         }
     }
 
@@ -84,15 +84,13 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addDiagonalGaussian(
-            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
-        for (int d = 0; d < means.length; d++) {
+    public void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out) {
+        int width = out.length;
+        for (int d = 0; d < fields; d++) {
             double value = x[at + d];
-            if (!Double.isNaN(value)) {
-                for (int j = 0; j < out.length; j++) {
-                    double z = (means[d][j] - value) * scales[d][j];
-                    out[j] += logNorms[d][j] - z * z;
-                }
+            for (int j = 0, cell = 3 * width * d; j < width && !Double.isNaN(value); j++, cell++) {
+                double z = (table[cell] - value) * table[cell + width];
+                out[j] += table[cell + 2 * width] - z * z;
             }
         }
     }

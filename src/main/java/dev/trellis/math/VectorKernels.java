@@ -28,8 +28,7 @@ final class VectorKernels implements Kernels {
 
     @Override
     public int lanes() {
-        return LANES;
-    }
+        return LANES; }
 
     @Override
     public void combine(double[] weights, double[][] rows, int count, double[] out) {
@@ -220,8 +219,8 @@ final class VectorKernels implements Kernels {
     public void divide(double[] dividends, double[] divisors, double least, double[] out) {
         for (int j = 0; j < out.length; j += LANES) {
             DoubleVector divisor = fromArray(SPECIES, divisors, j);
-            fromArray(SPECIES, dividends, j)
-                    .div(divisor)
+            // By the reciprocal, so that the slow division need not wait for the dividends.
+broadcast(SPECIES, 1.0).div(divisor).mul(fromArray(SPECIES, dividends, j))
                     .blend(broadcast(SPECIES, 0.0), divisor.compare(VectorOperators.LT, broadcast(SPECIES, least)))
                     .intoArray(out, j);
         }
@@ -315,17 +314,17 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void addDiagonalGaussian(
-            double[] x, int at, double[][] means, double[][] scales, double[][] logNorms, double[] out) {
-        for (int j = 0; j < out.length; j += LANES) {
+    public void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out) {
+        int width = out.length;
+        for (int j = 0; j < width; j += LANES) {
             DoubleVector sum = fromArray(SPECIES, out, j);
-            for (int d = 0; d < means.length; d++) {
+            for (int d = 0, cell = j; d < fields; d++, cell += 3 * width) {
                 double value = x[at + d];
                 if (!Double.isNaN(value)) {
-                    DoubleVector z = fromArray(SPECIES, means[d], j)
+                    DoubleVector z = fromArray(SPECIES, table, cell)
                             .sub(broadcast(SPECIES, value))
-                            .mul(fromArray(SPECIES, scales[d], j));
-                    sum = sum.add(fromArray(SPECIES, logNorms[d], j).sub(z.mul(z)));
+                            .mul(fromArray(SPECIES, table, cell + width));
+                    sum = sum.add(fromArray(SPECIES, table, cell + 2 * width).sub(z.mul(z)));
                 }
             }
             sum.intoArray(out, j);

@@ -48,10 +48,7 @@ class KernelsTest {
         agree(n, (k, a) -> k.addScaled(0.7, a[0], a[1]));
         agree(n, (k, a) -> k.addOuter(Arrays.copyOfRange(a, n, n + 3), Arrays.copyOfRange(a, n + 3, n + 6), 3, Arrays.copyOf(a, n)));
         agree(n, (k, a) -> k.exponentiate(a[0], 706, a[1]));
-        agree(
-                n,
-                (k, a) -> k.addDiagonalGaussian(
-                        x, 0, Arrays.copyOf(a, 3), Arrays.copyOfRange(a, 1, 4), Arrays.copyOfRange(a, 2, 5), a[6]));
+        agree(n, (k, a) -> k.addDiagonalGaussian(x, 0, 3, Arrays.stream(a).flatMapToDouble(Arrays::stream).toArray(), a[6]));
         agree(n, (k, a) -> k.subtractWhitened(x, 0, new int[] {0, 2}, a, Arrays.copyOfRange(a, 3, 6), a[6]));
         agree(n, (k, a) -> k.addMoments(x, 0, 1, a, 3, a[3], a[4], a[5], a[6]));
         agree(n, (k, a) -> k.addCrossMoment(0.4, a[0], 0.9, a[1], a[2], a[3]));
