@@ -232,7 +232,7 @@
             <id>default-compile</id>
             <configuration>
               <excludes>
-                <exclude>**/VectorKernels.java</exclude>
+                <exclude>**/math/Vector*.java</exclude>
               </excludes>
             </configuration>
           </execution>
@@ -244,7 +244,7 @@
             </goals>
             <configuration>
               <includes>
-                <include>**/VectorKernels.java</include>
+                <include>**/math/Vector*.java</include>
               </includes>
               <compilerArgs combine.children="append">
                 <arg>--add-modules=jdk.incubator.vector</arg>

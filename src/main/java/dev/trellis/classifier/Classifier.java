@@ -30,6 +30,9 @@ public final class Classifier {
     private int[] order = {};
     private List<String> names = List.of();
 
+    /** Kept from one prediction to the next. */
+    private Scores scores = new Scores(0);
+
     /** One that has learned nothing. */
     public Classifier(Design design) {
         this.design = design;
@@ -61,17 +64,19 @@ public final class Classifier {
 
     public Prediction predict(Example example) {
         if (order.length != knowledge.classes.size()) {
+            scores = new Scores(knowledge.classes.size());
             order = Knowledge.sorted(knowledge.classes.size(), knowledge.classes::name);
             names = Arrays.stream(order).mapToObj(knowledge.classes::name).toList();
         }
-        Scores scores = score(example);
+        scores.reset();
+        score(example, scores);
         double[] probabilities = scores.probabilities(order);
         int chosen = decide(probabilities);
         return new Prediction(
                 chosen < 0 ? null : names.get(chosen),
                 new Distribution(names, probabilities),
                 scores.ignored(),
-                design.explain() && chosen >= 0 ? explain(example, scores, order[chosen]) : null);
+                design.explain() && chosen >= 0 ? explain(example, order[chosen]) : null);
     }
 
     /** The logarithm of a class's joint probability with an event, up to the constants of densities. */
@@ -83,7 +88,12 @@ public final class Classifier {
     }
 
     private Scores score(Example example) {
-        Scores scores = new Scores(knowledge.classes.size());
+        Scores fresh = new Scores(knowledge.classes.size());
+        score(example, fresh);
+        return fresh;
+    }
+
+    private void score(Example example, Scores scores) {
         double events = 0;
         for (int label = 0; label < scores.classes; label++) {
             events += knowledge.priors.total(label);
@@ -94,12 +104,11 @@ public final class Classifier {
         double smoothing = design.smoothing() * knowledge.fading.unit();
         if (knowledge.pairs != null) {
             scoreWithParents(knowledge.pairs, example, smoothing, scores);
-            return scores;
+            return;
         }
         for (Likelihood likelihood : knowledge.likelihoods) {
             likelihood.score(example, smoothing, scores);
         }
-        return scores;
     }
 
     private void scoreWithParents(Pairs pairs, Example example, double smoothing, Scores scores) {
@@ -159,7 +168,7 @@ public final class Classifier {
     }
 
     /** A field's weight is how much the log odds fall when it is left out, which serves every method alike. */
-    private Distribution explain(Example example, Scores scores, int chosen) {
+    private Distribution explain(Example example, int chosen) {
         int rival = Arrays.stream(order)
                 .filter(label -> label != chosen)
                 .boxed()

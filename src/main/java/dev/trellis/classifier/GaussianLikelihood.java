@@ -1,7 +1,7 @@
 package dev.trellis.classifier;
 
-import dev.trellis.feature.Covariance;
 import dev.trellis.feature.RunningMoments;
+import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.List;
 
@@ -9,16 +9,23 @@ import java.util.List;
 final class GaussianLikelihood extends Table implements Likelihood {
     private static final List<String> MEASURES = List.of("counts", "means", "variances");
     private static final double RESCALE = 1e100;
+    private static final int PAGE_ROWS = 16;
 
     private final List<String> fields;
     private final int at;
     private RunningMoments[] byClass = {};
     private RunningMoments overall;
 
+    // Scratch for the kernels, which run across the fields.
+    private final double[] values;
+    private final double[] deviations;
+
     GaussianLikelihood(Input input, int at) {
         super(input.title());
         this.at = at;
         fields = input.fields();
+        values = new double[Kernels.padded(fields.size())];
+        deviations = new double[2 * values.length];
         overall = new RunningMoments(fields.size());
     }
 
@@ -43,38 +50,45 @@ final class GaussianLikelihood extends Table implements Likelihood {
 
     @Override
     public void learn(Example example, int label, double weight) {
-        of(label).add(example.numbers(), at, weight);
-        overall.add(example.numbers(), at, weight);
+        double[] padded = padded(example);
+        of(label).add(padded, weight);
+        overall.add(padded, weight);
         for (int row = 0; row < fields.size(); row++) {
-            if (!Double.isNaN(example.numbers()[at + row])) {
+            if (!Double.isNaN(padded[row])) {
                 touch(row);
+                // On to the next page.
+                row |= PAGE_ROWS - 1;
             }
         }
     }
 
     @Override
     public void score(Example example, double smoothing, Scores scores) {
+        double[] padded = padded(example);
         for (int label = 0; label < scores.classes; label++) {
-            score(example.numbers(), of(label), label, scores);
+            of(label).deviations(padded, overall, deviations);
+            multiplyIn(label, scores);
         }
     }
 
+    private double[] padded(Example example) {
+        if (at == 0 && example.numbers().length == values.length) {
+            return example.numbers();
+        }
+        System.arraycopy(example.numbers(), at, values, 0, fields.size());
+        return values;
+    }
+
     /** The variances are multiplied together, so that a class needs one root and no logarithm. */
-    private void score(double[] values, RunningMoments own, int label, Scores scores) {
+    private void multiplyIn(int label, Scores scores) {
         double distance = 0;
         double variances = 1;
         for (int d = 0, count = fields.size(); d < count; d++) {
-            double spread = overall.variance(d);
-            if (spread > 0 && !Double.isNaN(values[at + d])) {
-                RunningMoments known = own.weight(d) > 0 ? own : overall;
-                double error = values[at + d] - known.mean(d);
-                double variance = Covariance.floored(known.variance(d), spread);
-                distance += error * error / variance;
-                variances *= variance;
-                if (variances > RESCALE || variances < 1 / RESCALE) {
-                    distance += Math.log(variances);
-                    variances = 1;
-                }
+            distance += deviations[d];
+            variances *= deviations[values.length + d];
+            if (variances > RESCALE || variances < 1 / RESCALE) {
+                distance += Math.log(variances);
+                variances = 1;
             }
         }
         scores.addLog(label, -0.5 * distance);
@@ -88,7 +102,7 @@ final class GaussianLikelihood extends Table implements Likelihood {
 
     @Override
     int pageRows() {
-        return 16;
+        return PAGE_ROWS;
     }
 
     @Override
@@ -108,10 +122,10 @@ final class GaussianLikelihood extends Table implements Likelihood {
 
     @Override
     double get(int measure, int row, int label) {
-        RunningMoments own = of(label);
-        return measure == 0 || own.weight(row) == 0
-                ? own.weight(row)
-                : measure == 1 ? own.mean(row) : own.variance(row);
+        double weight = label < byClass.length ? byClass[label].weight(row) : 0;
+        return measure == 0 || weight == 0
+                ? weight
+                : measure == 1 ? byClass[label].mean(row) : byClass[label].variance(row);
     }
 
     @Override

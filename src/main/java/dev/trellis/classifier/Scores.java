@@ -4,7 +4,6 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.math.Probabilities;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Each class's joint probability with an event, as a product times an exponential, so that most factors need no logarithm. */
@@ -20,7 +19,15 @@ final class Scores {
         this.classes = classes;
         products = new double[classes];
         logs = new double[classes];
-        Arrays.fill(products, 1);
+        reset();
+    }
+
+    void reset() {
+        for (int label = 0; label < classes; label++) {
+            products[label] = 1;
+            logs[label] = 0;
+        }
+        ignored = List.of();
     }
 
     void multiply(int label, double factor) {

@@ -49,9 +49,8 @@ public final class Covariance {
     }
 
     /** Raises a variance to the floor of a field that has this variance over all data. */
-    public static double floored(double variance, double spread) {
-        boolean healthy = variance > FLOOR * spread && variance > Limits.LEAST_VARIANCE && spread > 0;
-        return healthy ? variance : Math.max(variance, floor(spread));
+    static double floored(double variance, double spread) {
+        return Math.max(variance, floor(spread));
     }
 
     /** Raises the eigenvalues to the floor, which gives the most likely matrix among those that respect it. */

@@ -1,14 +1,12 @@
 package dev.trellis.feature;
 
-import java.util.stream.Stream;
-
-import java.util.stream.IntStream;
-
-import java.util.Arrays;
-
+import dev.trellis.math.GaussianKernels;
 import dev.trellis.math.Kernels;
+import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Independent normal numbers. */
 public final class DiagonalGaussian implements Gaussian {
@@ -26,7 +24,11 @@ public final class DiagonalGaussian implements Gaussian {
         centres = Kernels.byColumn(means, mean -> mean);
         double[][] scales = Kernels.byColumn(variances, variance -> Math.sqrt(0.5 / variance));
         double[][] logNorms = Kernels.byColumn(variances, variance -> -0.5 * Math.log(2 * Math.PI * variance));
-        table = IntStream.range(0, centres.length).boxed().flatMap(d -> Stream.of(centres[d], scales[d], logNorms[d])).flatMapToDouble(Arrays::stream).toArray();
+        table = IntStream.range(0, centres.length)
+                .boxed()
+                .flatMap(d -> Stream.of(centres[d], scales[d], logNorms[d]))
+                .flatMapToDouble(Arrays::stream)
+                .toArray();
     }
 
     @Override
@@ -45,7 +47,7 @@ public final class DiagonalGaussian implements Gaussian {
 
     @Override
     public void addLogDensity(double[] row, int at, double[] out, double[][] scratch) {
-        Kernels.ACTIVE.addDiagonalGaussian(row, at, centres.length, table, out);
+        GaussianKernels.ACTIVE.addDiagonalGaussian(row, at, centres.length, table, out);
     }
 
     @Override
@@ -59,7 +61,8 @@ public final class DiagonalGaussian implements Gaussian {
     }
 
     @Override
-    public void countAll(double[] rows, int at, int stride, double[][] weights, int count, Statistics into, double[][] scratch) {
+    public void countAll(
+            double[] rows, int at, int stride, double[][] weights, int count, Statistics into, double[][] scratch) {
         ((Moments) into).addAll(rows, at, stride, weights, count);
     }
 

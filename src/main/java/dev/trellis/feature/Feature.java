@@ -25,7 +25,8 @@ public sealed interface Feature permits Categorical, Gaussian, Mixture, Poisson,
     void count(double[] row, int at, double[] weights, Statistics into, double[][] scratch);
 
     /** Counts some events that lie a stride apart, each by its row of weights. */
-    default void countAll(double[] rows, int at, int stride, double[][] weights, int count, Statistics into, double[][] scratch) {
+    default void countAll(
+            double[] rows, int at, int stride, double[][] weights, int count, Statistics into, double[][] scratch) {
         for (int t = 0; t < count; t++) {
             count(rows, at + t * stride, weights[t], into, scratch);
         }

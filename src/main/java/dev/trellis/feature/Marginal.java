@@ -1,5 +1,6 @@
 package dev.trellis.feature;
 
+import dev.trellis.math.GaussianKernels;
 import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -48,7 +49,7 @@ final class Marginal {
 
     void addLogDensity(double[] row, int at, double[][] means, double[] out) {
         Kernels.ACTIVE.addScaled(1, logNorms, out);
-        Kernels.ACTIVE.subtractWhitened(row, at, present, means, whitening, out);
+        GaussianKernels.ACTIVE.subtractWhitened(row, at, present, means, whitening, out);
     }
 
     /** Every field's expected value, given those present. */

@@ -1,6 +1,6 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.math.GaussianKernels;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -41,7 +41,8 @@ public final class Moments implements Statistics {
         addAll(row, at, 0, single, 1);
         for (int r = 1, cell = 0; cell < cross.length; r++) {
             for (int c = 0; c < r; c++) {
-                Kernels.ACTIVE.addCrossMoment(row[at + r], centre[r], row[at + c], centre[c], weights, cross[cell++]);
+                GaussianKernels.ACTIVE.addCrossMoment(
+                        row[at + r], centre[r], row[at + c], centre[c], weights, cross[cell++]);
             }
         }
     }
@@ -49,7 +50,8 @@ public final class Moments implements Statistics {
     /** Counts some events that lie a stride apart, and nothing towards the covariances. */
     void addAll(double[] rows, int at, int stride, double[][] weights, int count) {
         for (int d = 0; d < fields; d++) {
-            Kernels.ACTIVE.addMoments(rows, at + d, stride, weights, count, centre[d], total[d], first[d], second[d]);
+            GaussianKernels.ACTIVE.addMoments(
+                    rows, at + d, stride, weights, count, centre[d], total[d], first[d], second[d]);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import dev.trellis.event.UserError;
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.RunningMoments;
+import dev.trellis.math.Kernels;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -85,10 +86,13 @@ public final class BaumWelch {
 
     /** Each field's moments over all events. */
     static RunningMoments moments(List<Block> sequences) {
-        RunningMoments moments = new RunningMoments(sequences.get(0).width());
+        int width = sequences.get(0).width();
+        RunningMoments moments = new RunningMoments(width);
+        double[] values = new double[Kernels.padded(width)];
         for (Block sequence : sequences) {
             for (int index = 0; index < sequence.length(); index++) {
-                moments.add(sequence.rows(), index * sequence.width(), 1);
+                System.arraycopy(sequence.rows(), index * width, values, 0, width);
+                moments.add(values, 1);
             }
         }
         return moments;

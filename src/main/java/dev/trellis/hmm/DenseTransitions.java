@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A matrix kept as whole rows, which the kernels run along. */
 sealed class DenseTransitions extends Transitions permits FewTransitions {
     /** With so few states, trying every source costs less than choosing among them. */
-    private static final int UNPRUNED = 6;
+    private static final int UNPRUNED = 8;
 
     private final double[][] rows;
     private final double[][] logRows;

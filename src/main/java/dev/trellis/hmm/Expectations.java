@@ -128,7 +128,8 @@ public final class Expectations {
         @Override
         public void visit(int first, double[][] probabilities, int count) {
             for (int i = 0; i < features.length; i++) {
-                hmm.parts[i].countAll(rows, first * width + hmm.offsets[i], width, probabilities, count, features[i], scratch);
+                hmm.parts[i].countAll(
+                        rows, first * width + hmm.offsets[i], width, probabilities, count, features[i], scratch);
             }
             if (first == 0 && opens) {
                 ((Counts) statistics.parts().get(START)).add(0, 1, probabilities[0]);

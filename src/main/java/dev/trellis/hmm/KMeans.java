@@ -1,6 +1,7 @@
 package dev.trellis.hmm;
 
 import dev.trellis.feature.RunningMoments;
+import dev.trellis.math.Kernels;
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -86,7 +87,7 @@ final class KMeans {
         for (int i = 0; i < points.length; i++) {
             if (clusters[i] != Block.UNLABELLED) {
                 members.computeIfAbsent(clusters[i], cluster -> new RunningMoments(dimensions))
-                        .add(points[i], 0, 1);
+                        .add(Arrays.copyOf(points[i], Kernels.padded(dimensions)), 1);
             }
         }
         members.forEach((cluster, moments) -> centres[cluster] =

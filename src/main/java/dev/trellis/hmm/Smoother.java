@@ -156,7 +156,8 @@ public final class Smoother {
         }
     }
 
-    private void stepBack(Filter before, double[] predicted, double[] posterior, double[] earlier, int move, RunVisitor visitor) {
+    private void stepBack(
+            Filter before, double[] predicted, double[] posterior, double[] earlier, int move, RunVisitor visitor) {
         alphas[move] = before.plain(spares[move]);
         Kernels.ACTIVE.divide(posterior, predicted, Filter.SAFE, ratios[move]);
         hmm.transitions.backward(ratios[move], earlier);
@@ -175,8 +176,7 @@ public final class Smoother {
         for (int k = 0; k < sources.length; k++) {
             double logMove = hmm.transitions.logMove(target, k);
             if (logMove > NEGATIVE_INFINITY) {
-                double expected =
-                        posterior * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
+                double expected = posterior * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
                 earlier[sources[k]] += expected;
                 visitor.flow(sources[k], target, expected);
             }

@@ -43,7 +43,7 @@ public interface Kernels {
     void maximise(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from);
 
-    /** Sets out to best - shift + logs, and returns the first index below count where that is greatest. */
+    /** Sets out to best - shift + logs, none of it above zero, and returns the first index below count where that is greatest. */
     int score(double[] best, double shift, double[] logs, int count, double[] out);
 
     /** Multiplies out by the factors. */
@@ -61,26 +61,8 @@ public interface Kernels {
     /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
     void exponentiate(double[] logs, double shift, double[] out);
 
-    /**
-     * Adds logNorm - ((x[at + d] - mean) * scale)^2 to out for each field d that is not NaN. The table holds three arrays
-     * over states for each field, end to end: the means, the scales and the logNorms.
-     */
-    void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out);
-
-    /**
-     * Takes the squared length of W (x - mean) from out, over the listed fields. The rows of {@code whitening} are
-     * the lower triangle of W, row by row.
-     */
-    void subtractWhitened(double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out);
-
-    /**
-     * For each t below count whose x[at + t * stride] is not NaN, and with e that value less the centre, adds weights[t]
-     * to sums[0], weights[t] * e to sums[1] and weights[t] * e * e to sums[2].
-     */
-    void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second);
-
-    /** Adds weights * (x - xCentre) * (y - yCentre) to out. */
-    void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out);
+    /** The Gaussian kernels of the same kind. */
+    GaussianKernels gaussians();
 
     // By name, so that a JVM without the incubator module never links the class.
     private static Kernels choose() {

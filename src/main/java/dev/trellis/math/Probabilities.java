@@ -35,6 +35,22 @@ public final class Probabilities {
         return best;
     }
 
+    /** As {@link #argMax}, for values up to zero. Among a few it compares bits, because branches would be taken at random. */
+    static int argMaxOfLogs(double[] logs, int count) {
+        if (count > 16) {
+            return argMax(logs, count);
+        }
+        int best = 0;
+        long least = Double.doubleToRawLongBits(logs[0]) & Long.MAX_VALUE;
+        for (int i = 1; i < count; i++) {
+            long gap = (Double.doubleToRawLongBits(logs[i]) & Long.MAX_VALUE) - least;
+            long wins = gap >> 63;
+            least += gap & wins;
+            best ^= (best ^ i) & (int) wins;
+        }
+        return best;
+    }
+
     /** The greatest of the first count values; minus infinity if there are none. */
     public static double max(double[] values, int count) {
         if (count >= 1 && count <= 4) {

@@ -42,7 +42,7 @@ final class ScalarKernels implements Kernels {
         for (int j = 0; j < out.length; j++) {
             out[j] = best[j] - shift + logs[j];
         }
-        return Probabilities.argMax(out, count);
+        return Probabilities.argMaxOfLogs(out, count);
     }
 
     @Override
@@ -84,49 +84,7 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out) {
-        int width = out.length;
-        for (int d = 0; d < fields; d++) {
-            double value = x[at + d];
-            for (int j = 0, cell = 3 * width * d; j < width && !Double.isNaN(value); j++, cell++) {
-                double z = (table[cell] - value) * table[cell + width];
-                out[j] += table[cell + 2 * width] - z * z;
-            }
-        }
-    }
-
-    @Override
-    public void subtractWhitened(
-            double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
-        for (int r = 0, cell = 0; r < fields.length; cell += ++r) {
-            for (int j = 0; j < out.length; j++) {
-                double z = 0;
-                for (int c = 0; c <= r; c++) {
-                    z += (means[fields[c]][j] - x[at + fields[c]]) * whitening[cell + c][j];
-                }
-                out[j] -= z * z;
-            }
-        }
-    }
-
-    @Override
-    public void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second) {
-        for (int t = 0; t < count; t++) {
-            double value = x[at + t * stride];
-            for (int j = 0; j < total.length && !Double.isNaN(value); j++) {
-                double error = value - centre[j];
-                double weighted = error * weights[t][j];
-                total[j] += weights[t][j];
-                first[j] += weighted;
-                second[j] += weighted * error;
-            }
-        }
-    }
-
-    @Override
-    public void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out) {
-        for (int j = 0; j < out.length; j++) {
-            out[j] += (xCentre[j] - x) * (yCentre[j] - y) * weights[j];
-        }
+    public GaussianKernels gaussians() {
+        return new ScalarGaussianKernels();
     }
 }

@@ -15,8 +15,8 @@ import jdk.incubator.vector.VectorSpecies;
  * takes or returns a vector, because the compiler would put it on the heap whenever it chose not to inline the call.
  */
 final class VectorKernels implements Kernels {
-    private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
-    private static final int LANES = SPECIES.length();
+    static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
+    static final int LANES = SPECIES.length();
     private static final double[] LANE_NUMBERS =
             IntStream.range(0, LANES).asDoubleStream().toArray();
 
@@ -28,7 +28,8 @@ final class VectorKernels implements Kernels {
 
     @Override
     public int lanes() {
-        return LANES; }
+        return LANES;
+    }
 
     @Override
     public void combine(double[] weights, double[][] rows, int count, double[] out) {
@@ -60,37 +61,6 @@ final class VectorKernels implements Kernels {
                 .add(fromArray(SPECIES, rows[count > 2 ? 2 : 0], 0).mul(broadcast(SPECIES, count > 2 ? weights[2] : 0)))
                 .add(fromArray(SPECIES, rows[count > 3 ? 3 : 0], 0).mul(broadcast(SPECIES, count > 3 ? weights[3] : 0)))
                 .intoArray(out, 0);
-    }
-
-    /** A source that is tried again cannot win again, so the last one stands in for any that are missing. */
-    private static void maximiseFew(
-            double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
-        int i0 = sources[0];
-        int i1 = sources[Math.min(1, count - 1)];
-        int i2 = sources[Math.min(2, count - 1)];
-        int i3 = sources[count - 1];
-        DoubleVector a = fromArray(SPECIES, rows[i0], 0).add(broadcast(SPECIES, scores[i0]));
-        DoubleVector b = fromArray(SPECIES, rows[i1], 0).add(broadcast(SPECIES, scores[i1]));
-        DoubleVector c = fromArray(SPECIES, rows[i2], 0).add(broadcast(SPECIES, scores[i2]));
-        DoubleVector d = fromArray(SPECIES, rows[i3], 0).add(broadcast(SPECIES, scores[i3]));
-        VectorMask<Double> bWins = b.compare(VectorOperators.GT, a);
-        VectorMask<Double> dWins = d.compare(VectorOperators.GT, c);
-        DoubleVector early = a.blend(b, bWins);
-        DoubleVector late = c.blend(d, dWins);
-        VectorMask<Double> lateWins = late.compare(VectorOperators.GT, early);
-        DoubleVector moved = early.blend(late, lateWins);
-        DoubleVector stayed = fromArray(SPECIES, scores, 0).add(fromArray(SPECIES, stay, 0));
-        VectorMask<Double> moves = moved.compare(VectorOperators.GT, stayed);
-        stayed.blend(moved, moves).intoArray(best, 0);
-        fromArray(SPECIES, LANE_NUMBERS, 0)
-                .blend(
-                        broadcast(SPECIES, (double) i0)
-                                .blend(broadcast(SPECIES, (double) i1), bWins)
-                                .blend(
-                                        broadcast(SPECIES, (double) i2).blend(broadcast(SPECIES, (double) i3), dWins),
-                                        lateWins),
-                        moves)
-                .intoArray(from, 0);
     }
 
     private static void combineFourVectors(double[] weights, double[][] rows, int count, double[] out, int j) {
@@ -145,10 +115,7 @@ final class VectorKernels implements Kernels {
     @Override
     public void maximise(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
-        if (best.length == LANES && count > 0 && count <= FEW) {
-            maximiseFew(scores, stay, rows, sources, count, best, from);
-            return;
-        }
+
         if (best.length > NARROW) {
             maximiseByRows(scores, stay, rows, sources, count, best, from);
             return;
@@ -205,7 +172,7 @@ final class VectorKernels implements Kernels {
                     .add(fromArray(SPECIES, logs, j))
                     .intoArray(out, j);
         }
-        return Probabilities.argMax(out, count);
+        return Probabilities.argMaxOfLogs(out, count);
     }
 
     @Override
@@ -220,7 +187,9 @@ final class VectorKernels implements Kernels {
         for (int j = 0; j < out.length; j += LANES) {
             DoubleVector divisor = fromArray(SPECIES, divisors, j);
             // By the reciprocal, so that the slow division need not wait for the dividends.
-broadcast(SPECIES, 1.0).div(divisor).mul(fromArray(SPECIES, dividends, j))
+            broadcast(SPECIES, 1.0)
+                    .div(divisor)
+                    .mul(fromArray(SPECIES, dividends, j))
                     .blend(broadcast(SPECIES, 0.0), divisor.compare(VectorOperators.LT, broadcast(SPECIES, least)))
                     .intoArray(out, j);
         }
@@ -250,7 +219,8 @@ broadcast(SPECIES, 1.0).div(divisor).mul(fromArray(SPECIES, dividends, j))
         }
     }
 
-    private static void addOuterToFourRows(double[][] weights, double[][] values, int count, double[][] rows, int i, int j) {
+    private static void addOuterToFourRows(
+            double[][] weights, double[][] values, int count, double[][] rows, int i, int j) {
         DoubleVector a = fromArray(SPECIES, rows[i], j);
         DoubleVector b = fromArray(SPECIES, rows[i + 1], j);
         DoubleVector c = fromArray(SPECIES, rows[i + 2], j);
@@ -314,73 +284,7 @@ broadcast(SPECIES, 1.0).div(divisor).mul(fromArray(SPECIES, dividends, j))
     }
 
     @Override
-    public void addDiagonalGaussian(double[] x, int at, int fields, double[] table, double[] out) {
-        int width = out.length;
-        for (int j = 0; j < width; j += LANES) {
-            DoubleVector sum = fromArray(SPECIES, out, j);
-            for (int d = 0, cell = j; d < fields; d++, cell += 3 * width) {
-                double value = x[at + d];
-                if (!Double.isNaN(value)) {
-                    DoubleVector z = fromArray(SPECIES, table, cell)
-                            .sub(broadcast(SPECIES, value))
-                            .mul(fromArray(SPECIES, table, cell + width));
-                    sum = sum.add(fromArray(SPECIES, table, cell + 2 * width).sub(z.mul(z)));
-                }
-            }
-            sum.intoArray(out, j);
-        }
-    }
-
-    @Override
-    public void subtractWhitened(
-            double[] x, int at, int[] fields, double[][] means, double[][] whitening, double[] out) {
-        for (int r = 0, cell = 0; r < fields.length; cell += ++r) {
-            for (int j = 0; j < out.length; j += LANES) {
-                DoubleVector z = broadcast(SPECIES, 0.0);
-                for (int c = 0; c <= r; c++) {
-                    int d = fields[c];
-                    z = z.add(fromArray(SPECIES, means[d], j)
-                            .sub(broadcast(SPECIES, x[at + d]))
-                            .mul(fromArray(SPECIES, whitening[cell + c], j)));
-                }
-                fromArray(SPECIES, out, j).sub(z.mul(z)).intoArray(out, j);
-            }
-        }
-    }
-
-    @Override
-    public void addMoments(double[] x, int at, int stride, double[][] weights, int count, double[] centre, double[] total, double[] first, double[] second) {
-        for (int j = 0; j < total.length; j += LANES) {
-            DoubleVector middle = fromArray(SPECIES, centre, j);
-            DoubleVector totals = fromArray(SPECIES, total, j);
-            DoubleVector firsts = fromArray(SPECIES, first, j);
-            DoubleVector seconds = fromArray(SPECIES, second, j);
-            for (int t = 0; t < count; t++) {
-                double value = x[at + t * stride];
-                if (!Double.isNaN(value)) {
-                    DoubleVector weight = fromArray(SPECIES, weights[t], j);
-                    DoubleVector error = broadcast(SPECIES, value).sub(middle);
-                    DoubleVector weighted = error.mul(weight);
-                    totals = totals.add(weight);
-                    firsts = firsts.add(weighted);
-                    seconds = seconds.add(weighted.mul(error));
-                }
-            }
-            totals.intoArray(total, j);
-            firsts.intoArray(first, j);
-            seconds.intoArray(second, j);
-        }
-    }
-
-    @Override
-    public void addCrossMoment(double x, double[] xCentre, double y, double[] yCentre, double[] weights, double[] out) {
-        for (int j = 0; j < out.length; j += LANES) {
-            DoubleVector product = fromArray(SPECIES, xCentre, j)
-                    .sub(broadcast(SPECIES, x))
-                    .mul(fromArray(SPECIES, yCentre, j).sub(broadcast(SPECIES, y)));
-            fromArray(SPECIES, out, j)
-                    .add(product.mul(fromArray(SPECIES, weights, j)))
-                    .intoArray(out, j);
-        }
+    public GaussianKernels gaussians() {
+        return new VectorGaussianKernels();
     }
 }

@@ -46,12 +46,53 @@ class KernelsTest {
         agree(n, (k, a) -> k.multiply(a[0], a[1]));
         agree(n, (k, a) -> k.divide(a[0], a[1], -2, a[2]));
         agree(n, (k, a) -> k.addScaled(0.7, a[0], a[1]));
-        agree(n, (k, a) -> k.addOuter(Arrays.copyOfRange(a, n, n + 3), Arrays.copyOfRange(a, n + 3, n + 6), 3, Arrays.copyOf(a, n)));
+        agree(
+                n,
+                (k, a) -> k.addOuter(
+                        Arrays.copyOfRange(a, n, n + 3), Arrays.copyOfRange(a, n + 3, n + 6), 3, Arrays.copyOf(a, n)));
         agree(n, (k, a) -> k.exponentiate(a[0], 706, a[1]));
-        agree(n, (k, a) -> k.addDiagonalGaussian(x, 0, 3, Arrays.stream(a).flatMapToDouble(Arrays::stream).toArray(), a[6]));
-        agree(n, (k, a) -> k.subtractWhitened(x, 0, new int[] {0, 2}, a, Arrays.copyOfRange(a, 3, 6), a[6]));
-        agree(n, (k, a) -> k.addMoments(x, 0, 1, a, 3, a[3], a[4], a[5], a[6]));
-        agree(n, (k, a) -> k.addCrossMoment(0.4, a[0], 0.9, a[1], a[2], a[3]));
+        agree(
+                n,
+                (k, a) -> k.gaussians()
+                        .addDiagonalGaussian(
+                                x,
+                                0,
+                                3,
+                                Arrays.stream(a).flatMapToDouble(Arrays::stream).toArray(),
+                                a[6]));
+        agree(
+                n,
+                (k, a) -> k.gaussians().subtractWhitened(x, 0, new int[] {0, 2}, a, Arrays.copyOfRange(a, 3, 6), a[6]));
+        agree(n, (k, a) -> k.gaussians().addMoments(x, 0, 1, a, 3, a[3], a[4], a[5], a[6]));
+        agree(n, (k, a) -> k.gaussians().addCrossMoment(0.4, a[0], 0.9, a[1], a[2], a[3]));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 8, 9, 50})
+    void theTwinsAgreeOnRunningMomentsWithMissingAndConstantFields(int fields) {
+        double[][] events = RandomModels.rows(
+                20,
+                () -> IntStream.range(0, Kernels.padded(fields))
+                        .mapToDouble(d -> random.nextInt(3) == 0 ? Double.NaN : d % 5 == 2 ? 7 : random.nextGaussian())
+                        .toArray());
+        assertThat(deviations(GaussianKernels.ACTIVE, events))
+                .isDeepEqualTo(deviations(new ScalarGaussianKernels(), events));
+    }
+
+    /** Each event's deviations from those before it, of which one in three is of the class. */
+    private static double[][] deviations(GaussianKernels kernels, double[][] events) {
+        int width = events[0].length;
+        double[] own = new double[3 * width];
+        double[] all = new double[3 * width];
+        double[][] out = new double[events.length][2 * width];
+        for (int i = 0; i < events.length; i++) {
+            kernels.deviations(events[i], own, all, 0.1, 0.05, out[i]);
+            kernels.follow(events[i], 0.7, all);
+            if (i % 3 == 2) {
+                kernels.follow(events[i], 0.7, own);
+            }
+        }
+        return out;
     }
 
     @Test
