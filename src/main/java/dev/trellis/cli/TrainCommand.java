@@ -110,7 +110,9 @@ final class TrainCommand implements Action {
                     LongAdder unknown = new LongAdder();
                     opened.forEach(row -> {
                         try {
-                            unknown.add(history.add(row.key(), row.event()) ? 1 : 0);
+                            if (history.add(row.key(), row.event())) {
+    unknown.increment();
+}
                         } catch (BadEvent bad) {
                             opened.refuse(row.line(), bad.getMessage());
                         }
