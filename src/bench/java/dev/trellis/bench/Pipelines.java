@@ -33,8 +33,8 @@ final class Pipelines implements AutoCloseable {
 
     private static final int PARTITIONS = 4;
     private static final long RECORDS = 8_000_000;
-    private static final double WARM_UP_SECONDS = 12;
-    private static final double MEASURED_SECONDS = 10;
+    private static final double WARM_UP_SECONDS = 20;
+    private static final double MEASURED_SECONDS = 15;
     private static final int LATENCY_RATE = 20_000;
 
     private final Path scratch;
@@ -126,7 +126,7 @@ final class Pipelines implements AutoCloseable {
         }
     }
 
-    /** Committed input records a second, after a warm-up: 12 s, or half the input if that comes first. */
+    /** Committed input records a second, after a warm-up: 20 s, or half the input if that comes first. */
     private double rate(String kind, long records) throws Exception {
         String group = kind.equals("trellis") ? "bench" : cluster.topics().name() + "-" + kind;
         String topic = kind.equals("trellis") && workload.variant().equals("source")

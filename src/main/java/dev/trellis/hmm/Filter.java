@@ -85,20 +85,40 @@ final class Filter {
             System.arraycopy(hmm.start(), 0, predicted, 0, size);
         }
         double[] densities = emission.densities;
+        double total = total(predicted, densities);
+        if (total < RESCALE || (!hmm.transitions.mixing && anyUnsafe(predicted, densities))) {
+            return followInLogs(before, emission, predicted, workspace);
+        }
+        weigh(predicted, densities, 1 / total);
+        anyFaint = false;
+        count(before, total, emission.shift);
+        return true;
+    }
+
+    // Setting up a loop takes longer than three or four states do, so they get straight code here and in weigh.
+    private double total(double[] predicted, double[] densities) {
+        if (size == 3 || size == 4) {
+            return (predicted[0] * densities[0] + predicted[1] * densities[1])
+                    + (predicted[2] * densities[2] + (size == 4 ? predicted[3] * densities[3] : 0));
+        }
         double total = 0;
         for (int j = 0; j < size; j++) {
             total += predicted[j] * densities[j];
         }
-        if (total < RESCALE || (!hmm.transitions.mixing && anyUnsafe(predicted, densities))) {
-            return followInLogs(before, emission, predicted, workspace);
+        return total;
+    }
+
+    private void weigh(double[] predicted, double[] densities, double factor) {
+        if (size == 3 || size == 4) {
+            alpha[0] = predicted[0] * densities[0] * factor;
+            alpha[1] = predicted[1] * densities[1] * factor;
+            alpha[2] = predicted[2] * densities[2] * factor;
+            alpha[3] = size == 4 ? predicted[3] * densities[3] * factor : 0;
+            return;
         }
-        double inverse = 1 / total;
         for (int j = 0; j < size; j++) {
-            alpha[j] = predicted[j] * densities[j] * inverse;
+            alpha[j] = predicted[j] * densities[j] * factor;
         }
-        anyFaint = false;
-        count(before, total, emission.shift);
-        return true;
     }
 
     private boolean anyUnsafe(double[] predicted, double[] densities) {
