@@ -109,6 +109,8 @@ final class Pipelines implements AutoCloseable {
             try (Pipelines run = new Pipelines(scratch, workload)) {
                 long records = workload.batch() > 1 ? 6 * RECORDS / workload.batch() : RECORDS;
                 workload.send(run.cluster, records * workload.batch(), 0);
+                // An untimed copy, so that whoever runs first does not pay for the broker's compiler.
+                run.rate("warm-up", records);
                 double own = run.rate("trellis", records) * workload.batch();
                 // Batches are set beside the textbook's rate for single events, from the row before.
                 textbook = workload.batch() > 1

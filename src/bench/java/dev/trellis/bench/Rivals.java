@@ -42,9 +42,9 @@ public final class Rivals {
                 .streamsDefaults(id);
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, arguments[1]);
         new KafkaStreams(
-                        arguments[0].equals("copy")
-                                ? copy(input, id + ".beliefs")
-                                : Textbook.topology(ModelFiles.read(Path.of(arguments[3])), input, id),
+                        arguments[0].equals("textbook")
+                                ? Textbook.topology(ModelFiles.read(Path.of(arguments[3])), input, id)
+                                : copy(input, id + ".beliefs"),
                         new StreamsConfig(settings))
                 .start();
     }

@@ -111,8 +111,8 @@ final class TrainCommand implements Action {
                     opened.forEach(row -> {
                         try {
                             if (history.add(row.key(), row.event())) {
-    unknown.increment();
-}
+                                unknown.increment();
+                            }
                         } catch (BadEvent bad) {
                             opened.refuse(row.line(), bad.getMessage());
                         }
