@@ -12,6 +12,12 @@ from hmmlearn import hmm
 sys.path.insert(0, "examples")
 from from_hmmlearn import export
 
+
+def log_probability(model, events, path):
+    emissions = model._compute_log_likelihood(events)[np.arange(len(path)), path]
+    return np.log(model.startprob_[path[0]]) + np.log(model.transmat_[path[:-1], path[1:]]).sum() + emissions.sum()
+
+
 random = np.random.default_rng(1)
 regime = np.repeat(random.integers(0, 3, 20), 15)
 numbers = random.normal(size=(300, 2)) @ [[1, 0.5], [0, 1]] + 4 * regime[:, None]
@@ -35,5 +41,7 @@ with tempfile.TemporaryDirectory() as folder:
         assert done.returncode == 0, done.stderr
         rows = list(csv.DictReader(done.stdout.splitlines()))
         assert np.isclose(float(rows[-1]["logLikelihood"]), model.score(events), rtol=1e-9, atol=0), name
-        assert [row["decoded"] for row in rows] == [f"s{state}" for state in model.predict(events)], name
+        # By probability, because equal events in a row can make two paths tie.
+        path = np.array([int(row["decoded"].removeprefix("s")) for row in rows])
+        assert np.isclose(log_probability(model, events, path), model.decode(events)[0], rtol=1e-12, atol=0), name
         print("ok", name)
