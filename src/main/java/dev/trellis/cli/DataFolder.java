@@ -21,7 +21,8 @@ final class DataFolder implements AutoCloseable {
             lock = FileChannel.open(this.path.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
             if (!tryLock()) {
                 lock.close();
-                throw new UserError(path + ": another Trellis is using this folder; give each its own --data");
+                throw new UserError(
+                        path + ": another Trellis is using this folder; give each its own --data and --port");
             }
         } catch (IOException e) {
             throw UserError.of(path, e);

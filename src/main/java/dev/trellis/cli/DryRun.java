@@ -81,7 +81,7 @@ final class DryRun {
         try {
             SourceReader.Match match = reader.match(record);
             if (match == null) {
-                out.println(place + ": left out by where");
+                out.println(place + ": left out by where, because " + reader.whyLeftOut(record));
                 return;
             }
             models.forEach(model -> out.println(place + " -> " + model.name() + ": " + outcome(reader, match, model)));
@@ -112,11 +112,16 @@ final class DryRun {
                     .filter(Result.Rejection.class::isInstance)
                     .map(Result.Rejection.class::cast)
                     .findFirst()
-                    .map(rejection -> rejected(rejection.reason(), rejection.message()))
+                    .map(rejection ->
+                            rejected(rejection.reason(), rejection.message() + hint(rejection.reason(), reader)))
                     .orElse(Text.excerpt(shown.toString(), 1000));
         } catch (BadEvent bad) {
-            return rejected(bad.reason(), bad.getMessage());
+            return rejected(bad.reason(), bad.getMessage() + hint(bad.reason(), reader));
         }
+    }
+
+    private static String hint(Reason reason, SourceReader reader) {
+        return reason == Reason.NO_KEY ? "; looked at " + reader.source().key().text() : "";
     }
 
     private String rejected(Reason reason, String message) {

@@ -6,8 +6,11 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
+import ch.qos.logback.core.filter.Filter;
+import ch.qos.logback.core.spi.FilterReply;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,12 +40,26 @@ final class Logging {
         console.setContext(context);
         console.setTarget("System.err");
         console.setLayout(layout);
-        console.start();
         String kafka = System.getenv("TRELLIS_KAFKA_LOG");
+        if (kafka == null) {
+            console.addFilter(new NoRetriedAppends());
+        }
+        console.start();
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.toLevel(kafka, Level.ERROR));
         context.getLogger("dev.trellis").setLevel(Level.INFO);
         CHATTY.forEach(name -> context.getLogger(name).setLevel(kafka == null ? Level.OFF : null));
+    }
+
+    /** The embedded broker logs an error when a batch overtakes one that is being retried, and the producer then retries both. */
+    private static final class NoRetriedAppends extends Filter<ILoggingEvent> {
+        @Override
+        public FilterReply decide(ILoggingEvent event) {
+            boolean retried = event.getLoggerName().equals("kafka.server.ReplicaManager")
+                    && event.getThrowableProxy() != null
+                    && event.getThrowableProxy().getClassName().equals(OutOfOrderSequenceException.class.getName());
+            return retried ? FilterReply.DENY : FilterReply.NEUTRAL;
+        }
     }
 
     private static final class Line extends LayoutBase<ILoggingEvent> {

@@ -1,5 +1,7 @@
 package dev.trellis.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
@@ -10,10 +12,14 @@ import dev.trellis.hmm.Blueprint;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +47,22 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
     private static final double MOST_DISPERSED = 1.5;
 
     private static final double LEAST_DISPERSED = 0.1;
+
+    private static final int NUMBERS_TO_ONE = 20;
+
+    /**
+     * A field of numbers or of text, by some of its cells. A few typing mistakes, or one placeholder such as a dash, do not
+     * make a column of numbers one of symbols.
+     */
+    public static Field byLook(String name, Stream<String> cells, Predicate<String> isNumber) {
+        Map<Boolean, List<String>> parted = cells.collect(Collectors.partitioningBy(isNumber));
+        List<String> numbers = requireNonNull(parted.get(true));
+        List<String> others = requireNonNull(parted.get(false));
+        boolean numeric = numbers.size() > NUMBERS_TO_ONE * others.size()
+                || Set.copyOf(numbers).size()
+                        > NUMBERS_TO_ONE * Set.copyOf(others).size();
+        return new Field(name, numeric ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE);
+    }
 
     /**
      * Looks at one column.

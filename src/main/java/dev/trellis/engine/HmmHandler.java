@@ -25,6 +25,9 @@ final class HmmHandler implements Handler {
     /** The largest record whose bytes are held with its event, in case that is rejected when it leaves. */
     private static final int HELD_ORIGINAL = 16_384;
 
+    /** A record may reach its broker this many milliseconds after one that its producer stamped later. */
+    private static final long IN_FLIGHT = 2000;
+
     private final Deployed deployed;
     private final Ports ports;
     private final Tracks tracks;
@@ -99,7 +102,7 @@ final class HmmHandler implements Handler {
         Turn turn = new Turn(key);
         if (turn.track.deadline == deadline) {
             turn.track.deadline = Deadlines.NEVER;
-            long latest = turn.track.held.lastWaitingSince(now);
+            long latest = turn.track.held.lastWaitingSince(now - Math.min(grace, IN_FLIGHT));
             turn.release(Math.max(
                     turn.track.held.lastWaitingSince(now - grace), latest == Event.NO_TIME ? latest : latest - grace));
             if (idle > 0 && turn.track.clock + idle <= now) {
@@ -205,7 +208,8 @@ final class HmmHandler implements Handler {
                                 + Instant.ofEpochMilli(arrival.stamp()) + " than the model's maxFuture allows");
             }
             long latest = Math.max(track.appliedTime, track.latestTime);
-            boolean overtaken = track.scattered && arrival.stamp() < track.stamp;
+            // A burst's records share timestamps, which then cannot tell which was written first.
+            boolean overtaken = track.scattered && arrival.stamp() <= track.stamp;
             if (time < track.appliedTime || (time + grace < latest && !overtaken)) {
                 throw new BadEvent(
                         Reason.LATE,
@@ -271,7 +275,7 @@ final class HmmHandler implements Handler {
             long released = track.held.isEmpty() ? Deadlines.NEVER : track.held.earliestClock() + grace;
             if (!track.held.isEmpty() && track.held.firstTime() + grace <= track.latestTime) {
                 // Its grace is over, and it waits only until all that was written so far has been handled.
-                released = Math.min(released, track.clock);
+                released = Math.min(released, track.clock + Math.min(grace, IN_FLIGHT));
             }
             return idle == 0 || track.isEmpty() ? released : Math.min(released, track.clock + idle);
         }

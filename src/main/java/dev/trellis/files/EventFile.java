@@ -1,9 +1,9 @@
 package dev.trellis.files;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
+import dev.trellis.engine.FieldGuess;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
 import dev.trellis.event.Limits;
@@ -11,9 +11,9 @@ import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Field;
-import dev.trellis.feature.Symbols;
 import dev.trellis.model.Definition;
 import dev.trellis.model.HmmDefinition;
+import dev.trellis.wire.TimeReader;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,11 +26,8 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.IOUtils;
@@ -41,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 public final class EventFile {
     private static final int SAMPLE_CHARACTERS = 1 << 16;
     private static final int SAMPLE_ROWS = 1000;
-    private static final int NUMBERS_TO_ONE = 20;
 
     private final String name;
     private final FileOptions options;
@@ -177,23 +173,18 @@ public final class EventFile {
                 .filter(column -> !column.isBlank()
                         && !headers.isLeftOut(column)
                         && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
-                .map(column ->
-                        new Field(column, looksNumeric(column) ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE))
+                .map(this::byLook)
                 .toList();
     }
 
-    /** A few typing mistakes, or one placeholder such as a dash, do not make a column of numbers one of symbols. */
-    private boolean looksNumeric(String column) {
-        Map<Boolean, List<String>> cells = sampled()
-                .flatMap(row -> Stream.ofNullable(row.get(column)))
-                .map(Text::of)
-                .filter(cell -> !Decimal.isMissing(cell))
-                .collect(Collectors.partitioningBy(cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell)));
-        List<String> numbers = requireNonNull(cells.get(true));
-        List<String> others = requireNonNull(cells.get(false));
-        return numbers.size() > NUMBERS_TO_ONE * others.size()
-                || Set.copyOf(numbers).size()
-                        > NUMBERS_TO_ONE * Set.copyOf(others).size();
+    private Field byLook(String column) {
+        return FieldGuess.byLook(
+                column,
+                sampled()
+                        .flatMap(row -> Stream.ofNullable(row.get(column)))
+                        .map(Text::of)
+                        .filter(cell -> !Decimal.isMissing(cell)),
+                cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell));
     }
 
     /** The decimal mark as the user, the first rows or the format give it. Null leaves it to each cell. */
@@ -235,6 +226,12 @@ public final class EventFile {
             RowOrder.sort(first);
         } else if (needs.inOrder && RowOrder.isNewestFirst(first)) {
             throw new UserError(name + ": the rows run from newest to oldest; --sort puts them in order of time");
+        }
+        if (options.times().format() == null
+                && !first.isEmpty()
+                && TimeReader.looksLikeSeconds(first.get(0).event().time())) {
+            note(
+                    "its times are read as milliseconds, which puts them early in 1970; if they are seconds, give --time-format s");
         }
         first.forEach(action);
         for (EventRow row = next(); row != null; row = next()) {

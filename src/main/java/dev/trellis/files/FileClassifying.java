@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.LongAdder;
@@ -34,6 +35,7 @@ public final class FileClassifying implements AutoCloseable {
     private final Object2LongOpenHashMap<String> indexes = new Object2LongOpenHashMap<>();
     private final Packer packer = new Packer();
     private final boolean explain;
+    private final Map<String, Map<String, Double>> costs;
 
     /** Each list of classes that there has been. It only ever grows. */
     private final List<List<String>> classLists = new ArrayList<>(List.of(List.of()));
@@ -44,6 +46,7 @@ public final class FileClassifying implements AutoCloseable {
     public FileClassifying(Model model) {
         ClassifierDefinition definition = model.as(ClassifierDefinition.class, ClassifierDefinition.KIND);
         explain = definition.design().explain();
+        costs = definition.design().costs();
         definition.slices().stream().limit(1).forEach(slice -> classes.addAll(slice.classes()));
         run = new LocalRun(model, model.name(), result -> last = result);
     }
@@ -85,14 +88,7 @@ public final class FileClassifying implements AutoCloseable {
             }
         });
         List<String> all = List.copyOf(classes);
-        List<String> doubtful = new Symbols(all).doubtful();
-        if (all.isEmpty()) {
-            file.note(
-                    "the model knows no class, and no row has a label to learn from; name their column with --label-column");
-        } else if (!doubtful.isEmpty()) {
-            file.note("each of these labels is a class of its own: " + Text.list(doubtful)
-                    + ". An empty cell is no label");
-        }
+        noteDoubts(file, all);
         List<int[]> places = classLists.stream()
                 .map(names -> names.stream().mapToInt(all::indexOf).toArray())
                 .toList();
@@ -108,6 +104,28 @@ public final class FileClassifying implements AutoCloseable {
         }
         out.flush();
         return quality.report();
+    }
+
+    private void noteDoubts(EventFile file, List<String> all) {
+        if (all.isEmpty()) {
+            file.note(
+                    "the model knows no class, and no row has a label to learn from; name their column with --label-column");
+            return;
+        }
+        List<String> doubtful = new Symbols(all).doubtful();
+        if (!doubtful.isEmpty()) {
+            file.note("each of these labels is a class of its own: " + Text.list(doubtful)
+                    + ". An empty cell is no label");
+        }
+        List<String> strangers = costs.entrySet().stream()
+                .flatMap(row -> Stream.concat(Stream.of(row.getKey()), row.getValue().keySet().stream()))
+                .filter(name -> !classes.contains(name))
+                .distinct()
+                .sorted()
+                .toList();
+        if (!strangers.isEmpty()) {
+            file.note("the model's costs name " + Text.list(strangers) + ", but the classes are " + Text.list(all));
+        }
     }
 
     private void keep(String key, Result.Classification result) {

@@ -1,5 +1,6 @@
 package dev.trellis.streams;
 
+import dev.trellis.engine.FieldGuess;
 import dev.trellis.engine.History;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
@@ -8,15 +9,13 @@ import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.event.Values;
 import dev.trellis.feature.Field;
-import dev.trellis.feature.Symbols;
 import dev.trellis.wire.Source;
 import dev.trellis.wire.SourceReader;
 import dev.trellis.wire.ValueReader;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -61,7 +60,7 @@ public final class TopicHistory {
         }
     }
 
-    /** The fields that the first events have: numbers where they all look like numbers, and otherwise text. */
+    /** The fields that the first events have: numbers or text, by their look. */
     public List<Field> guessFields() {
         List<Field> mapped = Field.all(
                 sources.stream()
@@ -72,30 +71,23 @@ public final class TopicHistory {
         if (!sources.isEmpty() && mapped.isEmpty()) {
             throw new UserError("without a start model, the source of " + topic + " must list its fields");
         }
-        Map<String, Boolean> numeric = new LinkedHashMap<>();
-        LongAdder seen = new LongAdder();
+        List<Values> sample = new ArrayList<>();
         read(
                 mapped,
                 (origin, why) -> {},
                 (origin, record) -> record.observation.events().stream()
-                        .limit(SAMPLED)
-                        .forEach(event -> {
-                            seen.increment();
-                            for (String name : seen.sum() <= SAMPLED
-                                    ? event.values().columns().names()
-                                    : List.<String>of()) {
-                                Object cell = event.values().get(name);
-                                numeric.merge(
-                                        name,
-                                        cell == null
-                                                || Text.of(cell).isBlank()
-                                                || !Double.isNaN(Text.number(Text.of(cell))),
-                                        Boolean::logicalAnd);
-                            }
-                        }));
-        return numeric.entrySet().stream()
-                .map(field ->
-                        new Field(field.getKey(), field.getValue() ? Field.Kind.NUMBER : Field.Kind.TEXT, Symbols.NONE))
+                        .limit(SAMPLED - sample.size())
+                        .forEach(event -> sample.add(event.values())));
+        return sample.stream()
+                .flatMap(values -> values.columns().names().stream())
+                .distinct()
+                .map(name -> FieldGuess.byLook(
+                        name,
+                        sample.stream()
+                                .flatMap(values -> Stream.ofNullable(values.get(name)))
+                                .map(Text::of)
+                                .filter(cell -> !cell.isBlank()),
+                        cell -> !Double.isNaN(Text.number(cell))))
                 .toList();
     }
 

@@ -1,6 +1,7 @@
 package dev.trellis.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.BadEvent;
@@ -37,15 +38,34 @@ public final class SourceReader {
 
     /** Reads a record, or returns null if the source's filter leaves it out. */
     public @Nullable Match match(Place.Envelope record) {
-        JsonNode value = values.tree(record.origin().bytes(), record.header(ValueReader.SCHEMA_HEADER));
-        for (Map.Entry<Place, Symbols> test : source.where().entrySet()) {
-            Object found = test.getKey().find(record, value);
-            if (found == null || test.getValue().indexOf(Text.of(found)) < 0) {
-                return null;
-            }
+        JsonNode value = tree(record);
+        if (unmet(record, value) != null) {
+            return null;
         }
         Object key = source.key().find(record, value);
         return new Match(key == null ? null : ValueReader.key(Text.of(key).getBytes(UTF_8)), record, value);
+    }
+
+    /** Why the filter leaves a record out. */
+    public String whyLeftOut(Place.Envelope record) {
+        JsonNode value = tree(record);
+        Place place = requireNonNull(unmet(record, value));
+        Object found = place.find(record, value);
+        return place.text() + " is " + (found == null ? "missing" : Text.quote(Text.of(found)));
+    }
+
+    private JsonNode tree(Place.Envelope record) {
+        return values.tree(record.origin().bytes(), record.header(ValueReader.SCHEMA_HEADER));
+    }
+
+    private @Nullable Place unmet(Place.Envelope record, JsonNode value) {
+        for (Map.Entry<Place, Symbols> test : source.where().entrySet()) {
+            Object found = test.getKey().find(record, value);
+            if (found == null || test.getValue().indexOf(Text.of(found)) < 0) {
+                return test.getKey();
+            }
+        }
+        return null;
     }
 
     /** The event for a model that reads these fields. */

@@ -143,6 +143,11 @@ public final class TimeReader {
         }
     }
 
+    /** Whether a time would be in this century if its number were of seconds. */
+    public static boolean looksLikeSeconds(long millis) {
+        return millis > 1_000_000_000L && millis < 4_000_000_000L;
+    }
+
     private static boolean isNumber(String text) {
         return text.indexOf('-', 1) < 0 && !Double.isNaN(Text.number(text));
     }

@@ -74,6 +74,23 @@ class CommandsTest {
     }
 
     @Test
+    void timesThatLookLikeSecondsGetANoteUnlessTheUnitIsGiven() throws IOException {
+        Path events = file("seconds.csv", "time,colour\n1700000000,red\n");
+        assertThat(Run.of("decode", "examples/boxes.yaml", events).err()).contains("--time-format s");
+        Run told = Run.of("decode", "examples/boxes.yaml", events, "--time-format", "s");
+        assertThat(told.column("time")).containsExactly("1700000000000");
+        assertThat(told.err()).isEmpty();
+    }
+
+    @Test
+    void aCostForAClassThatWasNeverLearnedGetsANote() throws IOException {
+        Path model = file(
+                "costs.yaml", Files.readString(Path.of("examples/payments.yaml")) + "costs: {Fraud: {honest: 20}}");
+        assertThat(Run.of("classify", model, "examples/payments.csv").err())
+                .containsPattern("costs name .?Fraud.?, but the classes are");
+    }
+
+    @Test
     void mistakesGetOneLineAndTheRightStatus() {
         assertThat(Run.of("decode", "examples/nile.yaml", "nowhere.csv"))
                 .isEqualTo(new Run(1, "", "trellis: nowhere.csv: no such file or folder\n"));

@@ -120,7 +120,22 @@ class EventTimeTest {
                 .isSorted();
         assertThat(sim.reasons()).isEmpty();
         assertThat(sim.closings()).isEmpty();
-        assertThat(sim.send("k", at(sim.now - 1001, 'a')).reasons()).containsExactly(Reason.LATE);
+        assertThat(sim.pass(1).send("k", at(sim.now - 1002, 'a')).reasons()).containsExactly(Reason.LATE);
+    }
+
+    @Test
+    void oldEventsWrittenInOneBurstToSeveralPartitionsAreJoinedInOrder() {
+        Sim sim = new Sim(1, Samples.two("grace: 5s"));
+        sim.rerouted = true;
+        IntStream.of(1, 3, 5, 2, 4).forEach(minute -> sim.send("k", at(60_000L * minute, 'a')));
+        // One more was stamped with them, but reaches its broker after the service has caught up.
+        sim.pass(500).now = Sim.START;
+        sim.send("k", at(0, 'a'));
+        assertThat(sim.pass(2000).all(Result.Belief.class))
+                .extracting(Result.Belief::time)
+                .hasSize(5)
+                .isSorted();
+        assertThat(sim.reasons()).isEmpty();
     }
 
     @Test

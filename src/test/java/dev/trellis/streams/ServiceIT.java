@@ -100,9 +100,10 @@ class ServiceIT {
                 .contains("events: 3000, sequences: 10")
                 .isEqualTo(Run.of("train", "examples/machines.yaml", events, "-o", folder.resolve("file.yaml"))
                         .err());
+        rig.send("observations", "k0", "{'model': 'machines', 'values': {'temperature': 'ERR'}}");
         assertThat(rig.run("train", "--from-topic", "-o", folder.resolve("new.yaml"))
                         .err())
-                .contains("errors: poisson", "states: 4");
+                .contains("errors: poisson", "temperature: gaussian", "\"ERR\" is not a number", "states: 4");
     }
 
     @Test
