@@ -11,7 +11,9 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <kafka.version>4.4.0</kafka.version>
+    <!-- The brokers of 4.3.0 to 4.4.0 can lose a commit after a restart (KAFKA-20734), which EmbeddedBrokerIT shows.
+         Streams before 4.2.2 can keep aborted state after a crash (KAFKA-20685). -->
+    <kafka.version>4.2.2</kafka.version>
     <avro.version>1.12.2</avro.version>
     <jmh.version>1.37</jmh.version>
     <test.jvm>--add-modules jdk.incubator.vector -Xmx2g -XX:+UseParallelGC</test.jvm>
