@@ -3,6 +3,7 @@ package dev.trellis.cli;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
@@ -10,7 +11,7 @@ import ch.qos.logback.core.filter.Filter;
 import ch.qos.logback.core.spi.FilterReply;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import org.apache.kafka.common.errors.OutOfOrderSequenceException;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,7 +43,7 @@ final class Logging {
         console.setLayout(layout);
         String kafka = System.getenv("TRELLIS_KAFKA_LOG");
         if (kafka == null) {
-            console.addFilter(new NoRetriedAppends());
+            console.addFilter(new NoRetriedRequests());
         }
         console.start();
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
@@ -51,13 +52,18 @@ final class Logging {
         CHATTY.forEach(name -> context.getLogger(name).setLevel(kafka == null ? Level.OFF : null));
     }
 
-    /** The embedded broker logs an error when a batch overtakes one that is being retried, and the producer then retries both. */
-    private static final class NoRetriedAppends extends Filter<ILoggingEvent> {
+    /** The embedded broker logs these as errors, although the sender retries and nothing is lost. */
+    private static final class NoRetriedRequests extends Filter<ILoggingEvent> {
+        private static final Map<String, String> BY_LOGGER = Map.of(
+                "kafka.server.ReplicaManager", ".OutOfOrderSequenceException",
+                "kafka.server.ControllerApis", ".NotControllerException");
+
         @Override
         public FilterReply decide(ILoggingEvent event) {
-            boolean retried = event.getLoggerName().equals("kafka.server.ReplicaManager")
-                    && event.getThrowableProxy() != null
-                    && event.getThrowableProxy().getClassName().equals(OutOfOrderSequenceException.class.getName());
+            String name = BY_LOGGER.get(event.getLoggerName());
+            IThrowableProxy cause = event.getThrowableProxy();
+            boolean retried =
+                    name != null && cause != null && (cause.getClassName() + cause.getMessage()).contains(name);
             return retried ? FilterReply.DENY : FilterReply.NEUTRAL;
         }
     }

@@ -48,6 +48,10 @@ final class RuntimeMeters implements StateRestoreListener {
                 .register(registry);
     }
 
+    double restored() {
+        return restored.count();
+    }
+
     void watch(KafkaStreams streams) {
         gauge(
                 "kafka.streams.threads.alive",

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.KafkaException;
@@ -33,9 +34,6 @@ public final class Service implements AutoCloseable {
     private static final Duration SILENCE = Duration.ofSeconds(20);
     private static final Duration CLOSING = Duration.ofSeconds(20);
     private static final int MOST_FAILURES_A_MINUTE = 5;
-
-    /** Twice Kafka's default for the time between polls. A thread that is still in one piece of work then is stuck. */
-    private static final int STUCK_SECONDS = 600;
 
     private final Cluster cluster;
     private final ServiceSettings settings;
@@ -164,17 +162,22 @@ public final class Service implements AutoCloseable {
             keep(cluster.registry()).waitOutOutages();
         }
         streams.start();
-        keep(new Background("watchdog", SILENCE, this::requireMoving, this::fail));
+        Watchdog watchdog = new Watchdog(seconds());
+        keep(new Background("watchdog", SILENCE, () -> watchdog.check(seconds(), signs(runtime)), this::fail));
     }
 
-    private void requireMoving() {
-        if (!registryIsDown()
-                && RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago")
-                                .max()
-                                .orElse(0)
-                        > STUCK_SECONDS) {
-            throw new UserError("a stream thread has not polled for " + STUCK_SECONDS + " s");
-        }
+    private static long seconds() {
+        return TimeUnit.NANOSECONDS.toSeconds(System.nanoTime());
+    }
+
+    private Watchdog.Signs signs(RuntimeMeters runtime) {
+        return new Watchdog.Signs(
+                streams.state() == KafkaStreams.State.RUNNING,
+                kafkaIsSilent() || registryIsDown(),
+                RuntimeMeters.values(streams, "consumer-metrics", "last-poll-seconds-ago")
+                        .max()
+                        .orElse(0),
+                runtime.restored());
     }
 
     private void stopStreams() {
@@ -232,6 +235,10 @@ public final class Service implements AutoCloseable {
         return !failure.isDone();
     }
 
+    private boolean kafkaIsSilent() {
+        return progress.silence().compareTo(SILENCE) > 0;
+    }
+
     private boolean registryIsDown() {
         return cluster.registry() != null && cluster.registry().isDown();
     }
@@ -241,7 +248,7 @@ public final class Service implements AutoCloseable {
         if (failure.isDone()) {
             return failure.join().getMessage();
         }
-        if (progress.silence().compareTo(SILENCE) > 0) {
+        if (kafkaIsSilent()) {
             return "Kafka does not answer";
         }
         if (registryIsDown()) {
