@@ -30,6 +30,7 @@ final class CsvTable implements Table {
     private final Layout layout;
     private final Columns header;
     private final int namedWidth;
+    private boolean hadTotal;
 
     private record Layout(char separator, long line, List<String> cells, long score) {}
 
@@ -133,7 +134,12 @@ final class CsvTable implements Table {
             CsvRecord record = records.next();
             List<String> cells = record.getFields();
             if (record.getStartingLineNumber() > layout.line && !isEmpty(cells, 0) && !isHeaderAgain(cells)) {
-                return line(record.getStartingLineNumber(), cells);
+                return isTotals(cells)
+                        ? new Line(
+                                record.getStartingLineNumber(),
+                                null,
+                                "the last row looks like a spreadsheet's totals, and is left out")
+                        : line(record.getStartingLineNumber(), cells);
             }
         }
         return null;
@@ -151,6 +157,16 @@ final class CsvTable implements Table {
     /** As where files were joined. In a lone column the same word may well be a value. */
     private boolean isHeaderAgain(List<String> cells) {
         return cells.size() > 1 && cells.get(0).equals(layout.cells.get(0)) && cells.equals(layout.cells);
+    }
+
+    /** Only the last row can be, and only if no earlier one shows that the word is a key or a value. */
+    private boolean isTotals(List<String> cells) {
+        String first = cells.get(0);
+        if (hadTotal || !(first.equalsIgnoreCase("total") || first.equalsIgnoreCase("grand total"))) {
+            return false;
+        }
+        hadTotal = true;
+        return !isEmpty(cells, 1) && isNumbers(cells.subList(1, cells.size())) && !records.hasNext();
     }
 
     private Line line(long number, List<String> cells) {

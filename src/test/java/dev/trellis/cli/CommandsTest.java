@@ -83,6 +83,16 @@ class CommandsTest {
     }
 
     @Test
+    void aSpreadsheetsTotalsAreNamedAndNotDecodedButAKeyMayHaveThatName() throws IOException {
+        Run totals = Run.of("decode", "examples/nile.yaml", file("a.csv", "key,flow\nk,900\nk,800\nTotal,1700\n"));
+        assertThat(totals.err()).contains("line 4: the last row looks like a spreadsheet's totals");
+        assertThat(totals.out()).hasLineCount(3);
+        assertThat(Run.of("decode", "examples/nile.yaml", file("b.csv", "key,flow\ntotal,900\ntotal,800\n"))
+                        .column("key"))
+                .containsExactly("total", "total");
+    }
+
+    @Test
     void aCostForAClassThatWasNeverLearnedGetsANote() throws IOException {
         Path model = file(
                 "costs.yaml", Files.readString(Path.of("examples/payments.yaml")) + "costs: {Fraud: {honest: 20}}");
