@@ -13,7 +13,7 @@ import org.hipparchus.linear.RealVector;
 /** Linear algebra on one covariance matrix. */
 public final class Covariance {
     /** A fitted variance, in any direction, is at least this share of the data's own. */
-    public static final double FLOOR = 1e-9;
+    static final double FLOOR = 1e-9;
 
     private Covariance() {}
 

@@ -2,7 +2,7 @@ package dev.trellis.feature;
 
 import java.util.List;
 
-/** Sufficient statistics with a column for each state or class. Those of separate data merge into those of the whole. */
+/** Sufficient statistics with a column for each state. Those of separate data merge into those of the whole. */
 public sealed interface Statistics permits Counts, Moments, Compound {
     /** Adds the other's data, weighted by a factor. It must be of the same type and shape. */
     void merge(Statistics other, double factor);

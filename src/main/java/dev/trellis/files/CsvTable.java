@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** CSV with commas, semicolons or tabs. Its header is the early row that names the most of what is looked for. */
+/** CSV with commas, semicolons, tabs or bars. Its header is the early row that names the most of what is looked for. */
 final class CsvTable implements Table {
     /** A separator that no file has, for a single column whose cells may hold the others. */
     static final char NONE = '\0';
@@ -31,6 +31,7 @@ final class CsvTable implements Table {
     private final Columns header;
     private final int namedWidth;
     private boolean hadTotal;
+    private @Nullable CsvRecord ahead;
 
     private record Layout(char separator, long line, List<String> cells, long score) {}
 
@@ -130,16 +131,26 @@ final class CsvTable implements Table {
 
     @Override
     public @Nullable Line next() {
+        CsvRecord record = ahead == null ? nextRecord() : ahead;
+        ahead = null;
+        if (record == null) {
+            return null;
+        }
+        if (mayBeTotals(record.getFields()) && (ahead = nextRecord()) == null) {
+            return new Line(
+                    record.getStartingLineNumber(),
+                    null,
+                    "the last row looks like a spreadsheet's totals, and is left out");
+        }
+        return line(record.getStartingLineNumber(), record.getFields());
+    }
+
+    private @Nullable CsvRecord nextRecord() {
         while (records.hasNext()) {
             CsvRecord record = records.next();
             List<String> cells = record.getFields();
             if (record.getStartingLineNumber() > layout.line && !isEmpty(cells, 0) && !isHeaderAgain(cells)) {
-                return isTotals(cells)
-                        ? new Line(
-                                record.getStartingLineNumber(),
-                                null,
-                                "the last row looks like a spreadsheet's totals, and is left out")
-                        : line(record.getStartingLineNumber(), cells);
+                return record;
             }
         }
         return null;
@@ -159,14 +170,14 @@ final class CsvTable implements Table {
         return cells.size() > 1 && cells.get(0).equals(layout.cells.get(0)) && cells.equals(layout.cells);
     }
 
-    /** Only the last row can be, and only if no earlier one shows that the word is a key or a value. */
-    private boolean isTotals(List<String> cells) {
+    /** Not if an earlier row has shown that the word is a key or a value. */
+    private boolean mayBeTotals(List<String> cells) {
         String first = cells.get(0);
         if (hadTotal || !(first.equalsIgnoreCase("total") || first.equalsIgnoreCase("grand total"))) {
             return false;
         }
         hadTotal = true;
-        return !isEmpty(cells, 1) && isNumbers(cells.subList(1, cells.size())) && !records.hasNext();
+        return !isEmpty(cells, 1) && isNumbers(cells.subList(1, cells.size()));
     }
 
     private Line line(long number, List<String> cells) {

@@ -82,7 +82,8 @@ public final class Smoother {
     /** As {@link #smooth}. Without a visitor, the log-likelihood is all that it works out. */
     double pass(Block block, @Nullable RunVisitor visitor) {
         int length = block.length();
-        int stretch = Math.max(STRETCH_CELLS / Math.max(width, 8), (int) Math.sqrt(length));
+        // Not by the padded width, because the stretches set the order of the sums.
+        int stretch = Math.max(STRETCH_CELLS / Math.max(size, 8), (int) Math.sqrt(length));
         makeRoom(Math.min(length, stretch));
         List<Filter> checkpoints = new ArrayList<>();
         Filter first = block.before == null ? new Filter(size) : block.before;

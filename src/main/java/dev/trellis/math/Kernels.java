@@ -43,7 +43,7 @@ public interface Kernels {
     void maximise(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from);
 
-    /** Sets out to best - shift + logs, none of it above zero, and returns the first index below count where that is greatest. */
+    /** Sets out to best - shift + logs, which must not be above zero, and returns the first index below count of its greatest. */
     int score(double[] best, double shift, double[] logs, int count, double[] out);
 
     /** Multiplies out by the factors. */

@@ -8,6 +8,7 @@ final class Watchdog {
     private static final int STUCK_SECONDS = 600;
 
     private long movedAt;
+    private long excusedAt;
     private double restored;
 
     /**
@@ -22,6 +23,7 @@ final class Watchdog {
     /** Takes the present, in seconds from any origin. */
     Watchdog(long now) {
         movedAt = now;
+        excusedAt = now;
     }
 
     /** Throws {@link UserError} if the instance is stuck. */
@@ -30,7 +32,8 @@ final class Watchdog {
             movedAt = now;
             restored = signs.restored;
         }
-        if (!signs.excused && signs.secondsSincePoll > STUCK_SECONDS) {
+        excusedAt = signs.excused ? now : excusedAt;
+        if (signs.secondsSincePoll > STUCK_SECONDS && now - excusedAt > STUCK_SECONDS) {
             throw new UserError("a stream thread has not polled for " + STUCK_SECONDS + " s");
         }
         if (now - movedAt > STUCK_SECONDS) {

@@ -84,7 +84,7 @@ class CommandsTest {
 
     @Test
     void aSpreadsheetsTotalsAreNamedAndNotDecodedButAKeyMayHaveThatName() throws IOException {
-        Run totals = Run.of("decode", "examples/nile.yaml", file("a.csv", "key,flow\nk,900\nk,800\nTotal,1700\n"));
+        Run totals = Run.of("decode", "examples/nile.yaml", file("a.csv", "key,flow\nk,900\nk,800\nTotal,1700\n,\n"));
         assertThat(totals.err()).contains("line 4: the last row looks like a spreadsheet's totals");
         assertThat(totals.out()).hasLineCount(3);
         assertThat(Run.of("decode", "examples/nile.yaml", file("b.csv", "key,flow\ntotal,900\ntotal,800\n"))

@@ -22,7 +22,7 @@ class WatchdogTest {
     void anOutageIsWaitedOutAndDoesNotCountAfterwards() {
         assertThatNoException().isThrownBy(() -> {
             watchdog.check(5000, new Signs(false, true, 5000, 0));
-            watchdog.check(5020, new Signs(false, false, 0, 0));
+            watchdog.check(5020, new Signs(false, false, 5020, 0));
         });
     }
 
