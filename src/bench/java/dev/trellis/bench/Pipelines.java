@@ -170,9 +170,9 @@ final class Pipelines implements AutoCloseable {
         }
     }
 
-    static void latency(Path scratch, List<String> unused) throws Exception {
+    static void latency(Path scratch, List<String> only) throws Exception {
         Bench.row("At 20,000 events/s", "p50, ms", "p99, ms");
-        for (String kind : List.of("trellis", "copy")) {
+        for (String kind : only.isEmpty() ? List.of("trellis", "copy") : only) {
             try (Pipelines run = new Pipelines(scratch, Workload.of("categorical:16:1000"))) {
                 long[] millis = run.latencies(kind);
                 Bench.row(kind, millis[millis.length / 2], millis[millis.length * 99 / 100]);

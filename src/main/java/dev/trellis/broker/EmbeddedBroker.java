@@ -95,6 +95,8 @@ public final class EmbeddedBroker implements AutoCloseable {
         settings.put("group.initial.rebalance.delay.ms", "0");
         settings.put("broker.session.timeout.ms", "2000");
         settings.put("broker.heartbeat.interval.ms", "200");
+        // A transaction's first write waits this long whenever the last one's markers are still being written.
+        settings.put("add.partitions.to.txn.retry.backoff.ms", "2");
         settings.put("num.network.threads", "2");
         settings.put("num.io.threads", "4");
         return settings;

@@ -55,6 +55,9 @@ public record ServiceSettings(
         config.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
         config.put(ProducerConfig.BATCH_SIZE_CONFIG, 256 << 10);
         config.put(ProducerConfig.LINGER_MS_CONFIG, 20);
+        // A write that meets the end of the last transaction is retried, and the default pause is a whole commit
+        // interval.
+        config.put(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, 5);
         config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 30_000);
         // With a lasting name, a restarted instance takes its own place at once, and need not wait out its old session.
         config.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, instance);
