@@ -36,6 +36,7 @@ final class HmmHandler implements Handler {
     private final @Nullable OnlineLearning learning;
     private final List<String> fields;
     private final long grace;
+    private final long inFlight;
     private final long idle;
     private final long maxFuture;
 
@@ -48,6 +49,7 @@ final class HmmHandler implements Handler {
         this.ports = ports;
         fields = Field.names(definition.fields());
         grace = settings.grace().toMillis();
+        inFlight = Math.min(grace, IN_FLIGHT);
         idle = settings.idleTimeout() == null ? 0 : settings.idleTimeout().toMillis();
         maxFuture = settings.maxFuture().toMillis();
         this.settings = settings;
@@ -102,7 +104,7 @@ final class HmmHandler implements Handler {
         Turn turn = new Turn(key);
         if (turn.track.deadline == deadline) {
             turn.track.deadline = Deadlines.NEVER;
-            long latest = turn.track.held.lastWaitingSince(now - Math.min(grace, IN_FLIGHT));
+            long latest = turn.track.held.lastWaitingSince(now - inFlight);
             turn.release(Math.max(
                     turn.track.held.lastWaitingSince(now - grace), latest == Event.NO_TIME ? latest : latest - grace));
             if (idle > 0 && turn.track.clock + idle <= now) {
@@ -275,7 +277,7 @@ final class HmmHandler implements Handler {
             long released = track.held.isEmpty() ? Deadlines.NEVER : track.held.earliestClock() + grace;
             if (!track.held.isEmpty() && track.held.firstTime() + grace <= track.latestTime) {
                 // Its grace is over, and it waits only until all that was written so far has been handled.
-                released = Math.min(released, track.clock + Math.min(grace, IN_FLIGHT));
+                released = Math.min(released, track.clock + inFlight);
             }
             return idle == 0 || track.isEmpty() ? released : Math.min(released, track.clock + idle);
         }

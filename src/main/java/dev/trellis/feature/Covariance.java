@@ -44,13 +44,8 @@ public final class Covariance {
     }
 
     /** The least variance of a field. One that never varies has no scale, and any floor serves alike for all states. */
-    private static double floor(double spread) {
+    static double floor(double spread) {
         return spread > 0 ? Math.max(FLOOR * spread, Limits.LEAST_VARIANCE) : 1;
-    }
-
-    /** Raises a variance to the floor of a field that has this variance over all data. */
-    static double floored(double variance, double spread) {
-        return Math.max(variance, floor(spread));
     }
 
     /** Raises the eigenvalues to the floor, which gives the most likely matrix among those that respect it. */

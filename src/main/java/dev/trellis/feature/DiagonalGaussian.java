@@ -86,8 +86,9 @@ public final class DiagonalGaussian implements Gaussian {
             for (int d = 0; d < centres.length; d++) {
                 boolean seen = moments.weight(d, state) > Moments.NEGLIGIBLE;
                 newMeans[state][d] = seen ? moments.mean(d, state) : means[state][d];
-                newVariances[state][d] =
-                        seen ? Covariance.floored(moments.variance(d, state), spread[at + d]) : variances[state][d];
+                newVariances[state][d] = seen
+                        ? Math.max(moments.variance(d, state), Covariance.floor(spread[at + d]))
+                        : variances[state][d];
             }
         }
         return new DiagonalGaussian(Field.names(fields), newMeans, newVariances);

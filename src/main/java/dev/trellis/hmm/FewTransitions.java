@@ -1,5 +1,6 @@
 package dev.trellis.hmm;
 
+import static dev.trellis.math.Probabilities.cost;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 /**
@@ -68,13 +69,13 @@ final class FewTransitions extends DenseTransitions {
     private double best(double[] scores, int target, double[] from) {
         int at = target * MOST_STATES;
         long stay = cost(scores[target] + logArrivals[at]);
-        long first = cost(scores, at + 1);
+        long first = costOfMove(scores, at + 1);
         long wins = less(first, stay);
         long least = pick(wins, first, stay);
         long winner = pick(wins, contenders[at + 1], target);
         if (size > 2) {
-            long second = cost(scores, at + 2);
-            long third = size > 3 ? cost(scores, at + 3) : second;
+            long second = costOfMove(scores, at + 2);
+            long third = size > 3 ? costOfMove(scores, at + 3) : second;
             long thirdWins = less(third, second);
             long rival = pick(thirdWins, third, second);
             wins = less(rival, least);
@@ -85,13 +86,8 @@ final class FewTransitions extends DenseTransitions {
         return -Double.longBitsToDouble(least);
     }
 
-    private long cost(double[] scores, int cell) {
+    private long costOfMove(double[] scores, int cell) {
         return cost(scores[contenders[cell]] + logArrivals[cell]);
-    }
-
-    /** No score is above zero, so the better of two has the smaller bits once the sign is dropped. */
-    private static long cost(double score) {
-        return Double.doubleToRawLongBits(score) & Long.MAX_VALUE;
     }
 
     /** All ones if the first is less, and otherwise zero. */

@@ -41,14 +41,19 @@ public final class Probabilities {
             return argMax(logs, count);
         }
         int best = 0;
-        long least = Double.doubleToRawLongBits(logs[0]) & Long.MAX_VALUE;
+        long least = cost(logs[0]);
         for (int i = 1; i < count; i++) {
-            long gap = (Double.doubleToRawLongBits(logs[i]) & Long.MAX_VALUE) - least;
+            long gap = cost(logs[i]) - least;
             long wins = gap >> 63;
             least += gap & wins;
             best ^= (best ^ i) & (int) wins;
         }
         return best;
+    }
+
+    /** The bits of a number up to zero, without its sign. The greater of two such numbers has the smaller cost. */
+    public static long cost(double log) {
+        return Double.doubleToRawLongBits(log) & Long.MAX_VALUE;
     }
 
     /** The greatest of the first count values; minus infinity if there are none. */

@@ -115,7 +115,6 @@ final class VectorKernels implements Kernels {
     @Override
     public void maximise(
             double[] scores, double[] stay, double[][] rows, int[] sources, int count, double[] best, double[] from) {
-
         if (best.length > NARROW) {
             maximiseByRows(scores, stay, rows, sources, count, best, from);
             return;
