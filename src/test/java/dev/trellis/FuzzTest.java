@@ -211,7 +211,7 @@ class FuzzTest {
             try {
                 assertThat(Stored.open(bytes) == null).isEqualTo(!Arrays.equals(bytes, stored.getValue()));
             } catch (Stored.TooNew e) {
-                assertThat(bytes[0]).isNotEqualTo(Stored.VERSION);
+                assertThat(bytes[0]).isNotIn(Stored.FIRST_FORMAT, Stored.LAST_FORMAT);
             }
         }
         sim.partitions.get(0).store.put(stored.getKey(), new byte[] {1, 2, 3, 4, 5, 6, 7});

@@ -38,7 +38,8 @@ public final class Rivals {
                         Path.of(arguments[4]),
                         id,
                         false,
-                        "127.0.0.1:1")
+                        "127.0.0.1:1",
+                        null)
                 .streamsDefaults(id);
         settings.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, arguments[1]);
         new KafkaStreams(

@@ -82,7 +82,8 @@ public final class Instance implements AutoCloseable {
                             data.state(),
                             flags.instanceId == null ? data.instance() : flags.instanceId,
                             embedded || flags.instanceId != null,
-                            server.advertised())));
+                            server.advertised(),
+                            flags.resumeAt)));
             server.serve(service);
         } finally {
             keep(server);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.trellis.event.UserError;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
+import dev.trellis.streams.ResumePoint;
 import dev.trellis.wire.Format;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -104,6 +105,14 @@ final class ServeCommand implements Action {
             description = "A lasting name. Its partitions then wait for it through a short restart.")
     @Nullable
     String instanceId;
+
+    @Option(
+            names = "--resume-at",
+            paramLabel = "earliest|latest",
+            description =
+                    "Where to go on in partitions whose committed offset is lost. Without it, such a start is refused.")
+    @Nullable
+    ResumePoint resumeAt;
 
     @Option(names = "--dry-run", description = "Show how a few records of each source map, and publish nothing.")
     boolean dryRun;

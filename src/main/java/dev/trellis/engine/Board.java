@@ -3,7 +3,6 @@ package dev.trellis.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.Stored;
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -21,7 +20,7 @@ public final class Board {
     /** A model that is made of every partition's shards. */
     interface Pool {
         /** One of another process's partitions has replaced a shard. */
-        void replace(Place place, @Nullable ByteBuffer before, @Nullable ByteBuffer after);
+        void replace(Place place, Stored.@Nullable Payload before, Stored.@Nullable Payload after);
     }
 
     private final Map<Place, byte[]> shards = new HashMap<>();
@@ -44,7 +43,7 @@ public final class Board {
         return changes;
     }
 
-    synchronized void forEach(BiConsumer<Place, ByteBuffer> action) {
+    synchronized void forEach(BiConsumer<Place, Stored.Payload> action) {
         shards.forEach((place, bytes) -> action.accept(place, requireNonNull(Stored.open(bytes))));
     }
 

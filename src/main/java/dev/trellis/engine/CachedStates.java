@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
-import java.nio.ByteBuffer;
 import java.security.Key;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -92,7 +91,7 @@ public final class CachedStates implements States {
 
     /** A key as it is stored: the space's code, the model, a zero, and the name. */
     public static byte[] bytesOf(Key key) {
-        return ((char) key.space().code + key.model() + '\0' + key.name()).getBytes(UTF_8);
+        return ((char) key.space().code + key.model().stored() + '\0' + key.name()).getBytes(UTF_8);
     }
 
     /** The key that these bytes stand for, or null if they are not one. */
@@ -101,7 +100,7 @@ public final class CachedStates implements States {
         int zero = text.indexOf('\0');
         for (Space space : Space.values()) {
             if (zero > 1 && bytes[0] == space.code) {
-                return new Key(space, text.substring(1, zero), text.substring(zero + 1));
+                return new Key(space, ModelId.parse(text.substring(1, zero)), text.substring(zero + 1));
             }
         }
         return null;
@@ -115,13 +114,13 @@ public final class CachedStates implements States {
             return codec.type().cast(cached.value);
         }
         byte[] bytes = backing.get(bytesOf(key));
-        ByteBuffer payload = Stored.open(bytes);
+        Stored.Payload payload = Stored.open(bytes);
         if (bytes != null && payload == null) {
             LOG.warn(
                     "A stored value of the model {} was not written by Trellis, or is damaged; its key starts anew",
-                    key.model());
+                    key.model().name());
         }
-        T value = payload == null ? null : codec.read(payload);
+        T value = payload == null ? null : codec.read(payload.bytes(), payload.format());
         remember(key, null, bytes == null ? 0 : bytes.length);
         return value;
     }
@@ -146,7 +145,7 @@ public final class CachedStates implements States {
         if (!key.space().measured()) {
             // A journal's page: it is never read back while the partition is here, and its size is of no interest.
             codec.write(value, packer.clear());
-            backing.put(bytesOf(key), Stored.seal(packer));
+            backing.put(bytesOf(key), Stored.seal(packer, codec.format(value)));
             evict();
             return;
         }
@@ -209,7 +208,7 @@ public final class CachedStates implements States {
 
     private <T> void write(Cached<T> entry) {
         entry.codec.write(entry.value, packer.clear());
-        byte[] bytes = Stored.seal(packer);
+        byte[] bytes = Stored.seal(packer, entry.codec.format(entry.value));
         backing.put(entry.key, bytes);
         grew(entry.name, bytes.length - entry.size);
         entry.size = bytes.length;
@@ -218,7 +217,7 @@ public final class CachedStates implements States {
 
     private void grew(Key key, int bytes) {
         if (key.space().measured()) {
-            backing.grew(key.model(), bytes);
+            backing.grew(key.model().name(), bytes);
         }
     }
 
@@ -245,7 +244,7 @@ public final class CachedStates implements States {
     }
 
     @Override
-    public List<String> names(Space space, String model, String prefix, int limit) {
+    public List<String> names(Space space, ModelId model, String prefix, int limit) {
         return backing.keys(bytesOf(new Key(space, model, prefix)), limit).stream()
                 .map(bytes -> requireNonNull(keyOf(bytes)).name())
                 .toList();

@@ -4,7 +4,7 @@ import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Knowledge;
 import dev.trellis.classifier.Slice;
-import java.nio.ByteBuffer;
+import dev.trellis.event.Stored;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -72,12 +72,12 @@ final class ClassifierPool implements Board.Pool {
     }
 
     @Override
-    public void replace(Board.Place place, @Nullable ByteBuffer before, @Nullable ByteBuffer after) {
+    public void replace(Board.Place place, Stored.@Nullable Payload before, Stored.@Nullable Payload after) {
         if (total == null || local.containsKey(place.partition())) {
             return;
         }
         Knowledge sum = total.knowledge();
-        Slice newer = after == null ? null : sum.read(place.shard(), after);
+        Slice newer = after == null ? null : sum.read(place.shard(), after.bytes());
         if (after == null) {
             total = null;
         } else if (newer != null && newer.hasMoments()) {
@@ -85,7 +85,7 @@ final class ClassifierPool implements Board.Pool {
             momentsStale = true;
         } else if (newer != null) {
             sum.add(newer, 1);
-            Slice older = before == null ? null : sum.read(place.shard(), before);
+            Slice older = before == null ? null : sum.read(place.shard(), before.bytes());
             if (older != null) {
                 sum.add(older, -1);
             }

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param lineage the name under which its learning is kept; versions that learn on from each other share it
  * @param base the version that the learning began from
  */
-public record Deployed(Model model, String lineage, Model base) {
+public record Deployed(ModelId id, Model model, String lineage, Model base) {
     /** A model that begins its own lineage. */
     public static Deployed alone(Model model) {
-        return new Deployed(model, model.version(), model);
+        return new Deployed(ModelId.first(model.name()), model, model.version(), model);
     }
 
     public String name() {

@@ -13,17 +13,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One partition's handlers, each for the version of its model that is in service. */
 public final class Engine {
+    /** How many stored values one step clears away, so that no transaction stalls. */
+    private static final int CLEARED_AT_ONCE = 5000;
+
     private final Ports ports;
-    private final Map<String, Running> running = new HashMap<>();
+    private final Map<ModelId, Running> running = new HashMap<>();
 
-    private final Map<String, StepJournal> journals = new HashMap<>();
+    /** There is one for each model that has state here, or has had an event. */
+    private final Map<ModelId, StepJournal> journals = new HashMap<>();
 
-    private final Map<String, Sequences> abandoned = new HashMap<>();
+    private final Map<ModelId, Sequences> abandoned = new HashMap<>();
     private final Set<Handler> swept = new HashSet<>();
 
     private record Running(Deployed deployed, Handler handler) {}
@@ -41,14 +46,18 @@ public final class Engine {
     }
 
     /** Brings a model's sequences up to date with what the partition's last owner noted. It writes nothing. */
-    public void resume(String model) {
+    public void resume(ModelId model) {
         journal(model);
     }
 
-    private StepJournal journal(String model) {
+    private StepJournal journal(ModelId model) {
         return journals.computeIfAbsent(
-                model,
-                name -> new StepJournal(name, ports.states(), ports.results().monitor(name)));
+                model, id -> new StepJournal(id, ports.states(), ports.results().monitor(id.name())));
+    }
+
+    /** The names of the models that have state here, or have had an event. */
+    public Set<String> modelNames() {
+        return journals.keySet().stream().map(ModelId::name).collect(Collectors.toSet());
     }
 
     /** The one place that knows which handler a kind of model has. */
@@ -59,7 +68,7 @@ public final class Engine {
                     deployed,
                     hmm,
                     ports,
-                    ports.tallies().shared() && StepJournal.suits(hmm) ? journal(deployed.name()) : null);
+                    ports.tallies().shared() && StepJournal.suits(hmm) ? journal(deployed.id()) : null);
         } else if (definition instanceof ClassifierDefinition classifier) {
             return new ClassifierHandler(deployed, classifier, ports);
         } else if (definition instanceof NetworkDefinition network) {
@@ -70,17 +79,22 @@ public final class Engine {
 
     /** The handler for this version, which takes over from any other. */
     public Handler handler(Deployed deployed) {
-        Running now = running.get(deployed.name());
+        Running now = running.get(deployed.id());
         if (now == null || !now.deployed.equals(deployed)) {
-            stop(deployed.name());
-            journal(deployed.name()).switchTo(deployed.model().version());
+            // First, so that the old sequences end before new ones of the same keys begin.
+            List.copyOf(journals.keySet()).stream()
+                    .filter(id -> id.name().equals(deployed.name())
+                            && id.generation() < deployed.id().generation())
+                    .forEach(this::retire);
+            stop(deployed.id());
+            journal(deployed.id()).switchTo(deployed.model().version());
             now = new Running(deployed, create(deployed));
-            running.put(deployed.name(), now);
+            running.put(deployed.id(), now);
         }
         return now.handler;
     }
 
-    private void stop(String model) {
+    private void stop(ModelId model) {
         Running before = running.remove(model);
         if (before != null) {
             before.handler.tick();
@@ -89,55 +103,102 @@ public final class Engine {
         }
     }
 
-    /** A deadline has passed. If its model is gone or is now of another kind, what waited for it is given up. */
-    public void expire(@Nullable Deployed model, States.Key key, long deadline, long now) {
+    private static @Nullable Deployed inService(ModelDirectory models, ModelId id) {
+        Deployed model = models.find(id.name());
+        return model != null && model.id().equals(id) ? model : null;
+    }
+
+    /** Whether a model's deadlines can be acted on. Those of a model that is neither in service nor deleted must wait. */
+    public static boolean canExpire(ModelDirectory models, ModelId id) {
+        return inService(models, id) != null || models.deleted(id);
+    }
+
+    /**
+     * A deadline has passed. If its model was deleted or is now of another kind, what waited for it is given up.
+     *
+     * @return false if the deadline must wait
+     */
+    public boolean expire(ModelDirectory models, States.Key key, long deadline, long now) {
+        Deployed model = inService(models, key.model());
+        if (model == null && !models.deleted(key.model())) {
+            return false;
+        }
         if (model != null && handler(model).keeps(key.space())) {
             handler(model).expire(key, deadline, now);
         } else {
             abandon(key);
         }
+        return true;
     }
 
     /**
-     * Shares what a model has learned, and clears away some of what a model of another kind left under its name.
+     * Shares what the models have learned, and clears away some of the state that nothing needs any longer.
      *
-     * @return whether there may be more
+     * @return whether there may be more to clear away
      */
-    public boolean tidy(Deployed model, int budget) {
+    public boolean tidy(ModelDirectory models) {
+        boolean more = false;
+        for (ModelId id : List.copyOf(journals.keySet())) {
+            Deployed model = inService(models, id);
+            more |= model != null ? tidy(models, model) : models.deleted(id) && retire(id);
+        }
+        return more;
+    }
+
+    private boolean tidy(ModelDirectory models, Deployed model) {
         // Opening the handler also takes up the lessons that a crash left unshared.
         Handler handler = handler(model);
         handler.tick();
-        boolean more = !swept.contains(handler)
-                && Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT)
-                        .anyMatch(space -> !handler.keeps(space) && clear(space, model.name(), budget));
+        boolean more =
+                !swept.contains(handler) && (clearOtherKinds(handler, model.id()) || clearSuperseded(models, model));
         if (!more) {
             swept.add(handler);
         }
         return more;
     }
 
-    /**
-     * Clears away some of what a deleted model left behind. Its sequences end, with their tails published.
-     *
-     * @return whether there may be more
-     */
-    public boolean retire(String model, int budget) {
-        stop(model);
-        journal(model).switchTo(null);
-        return Stream.of(States.Space.values()).anyMatch(space -> clear(space, model, budget));
+    private boolean clearOtherKinds(Handler handler, ModelId model) {
+        return Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT)
+                .anyMatch(space -> !handler.keeps(space) && clear(space, model));
     }
 
-    private boolean clear(States.Space space, String model, int budget) {
-        List<String> names = ports.states().names(space, model, "", budget);
+    private boolean clearSuperseded(ModelDirectory models, Deployed model) {
+        return Stream.of(States.Space.TALLY, States.Space.JOURNAL)
+                .anyMatch(space -> ports.states().names(space, model.id(), "", Integer.MAX_VALUE).stream()
+                        .map(Ledger::lineageOf)
+                        .distinct()
+                        .filter(lineage -> !lineage.equals(model.lineage()) && models.superseded(model.id(), lineage))
+                        .anyMatch(lineage -> clear(space, model.id(), lineage + "/")));
+    }
+
+    /** Clears away some of what a deleted model left behind. Its sequences end, with their tails published. */
+    private boolean retire(ModelId model) {
+        stop(model);
+        journal(model).switchTo(null);
+        boolean more = Stream.of(States.Space.values()).anyMatch(space -> clear(space, model));
+        if (!more) {
+            journals.remove(model);
+            abandoned.remove(model);
+        }
+        return more;
+    }
+
+    private boolean clear(States.Space space, ModelId model) {
+        return clear(space, model, "");
+    }
+
+    /** Returns whether there may be more. */
+    private boolean clear(States.Space space, ModelId model, String prefix) {
+        List<String> names = ports.states().names(space, model, prefix, CLEARED_AT_ONCE);
         names.forEach(name -> abandon(new States.Key(space, model, name)));
-        return names.size() == budget;
+        return names.size() == CLEARED_AT_ONCE;
     }
 
     private void abandon(States.Key key) {
         switch (key.space()) {
             case SEQUENCE ->
                 abandoned
-                        .computeIfAbsent(key.model(), name -> new Sequences(name, ports.states()))
+                        .computeIfAbsent(key.model(), id -> new Sequences(id, ports.states()))
                         .abandon(key.name(), ports.results());
             case TALLY -> Ledger.withdraw(key.name(), ports.tallies());
             case KEPT_EVENT ->

@@ -62,7 +62,7 @@ final class HmmHandler implements Handler {
                 ports.results(),
                 learning == null ? Stepper.Lessons.NONE : learning,
                 new Workspace(definition.hmm()));
-        tracks = new Tracks(deployed.name(), ports.states());
+        tracks = new Tracks(deployed.id(), ports.states());
         tracks.prefer(stepper.workspace());
     }
 

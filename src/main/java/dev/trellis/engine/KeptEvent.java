@@ -51,7 +51,7 @@ record KeptEvent(
         }
 
         @Override
-        public KeptEvent read(ByteBuffer in) {
+        public KeptEvent read(ByteBuffer in, int format) {
             return new KeptEvent(
                     in.getLong(),
                     in.getLong(),
@@ -79,8 +79,8 @@ record KeptEvent(
     void rejectEarly(States.Key key, Reason reason, String message, Results results) {
         if (early != null) {
             String kafkaKey = key.name().substring(0, key.name().lastIndexOf(LateLabels.SEPARATOR));
-            results.publish(
-                    new Result.Rejection(kafkaKey.isEmpty() ? null : kafkaKey, key.model(), reason, message, early));
+            results.publish(new Result.Rejection(
+                    kafkaKey.isEmpty() ? null : kafkaKey, key.model().name(), reason, message, early));
         }
     }
 }

@@ -19,7 +19,7 @@ final class LateLabels {
     /** The largest label record whose bytes are kept, in case it is rejected later. */
     private static final int KEPT_ORIGINAL = 16_384;
 
-    private final String model;
+    private final ModelId model;
     private final long window;
     private final @Nullable String unlabelled;
     private final int inputs;
@@ -30,14 +30,14 @@ final class LateLabels {
     LateLabels(Deployed deployed, ClassifierDefinition definition, SharedClassifier classifier, Ports ports) {
         this.classifier = classifier;
         this.ports = ports;
-        model = deployed.name();
+        model = deployed.id();
         window = definition.labelWindow() == null ? 0 : definition.labelWindow().toMillis();
         unlabelled = definition.unlabelled();
         inputs = definition.design().inputs().stream()
                 .map(input -> input.type().word() + input.fields())
                 .toList()
                 .hashCode();
-        monitor = ports.results().monitor(model);
+        monitor = ports.results().monitor(model.name());
     }
 
     boolean isOn() {

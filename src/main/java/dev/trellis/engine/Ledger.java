@@ -2,7 +2,6 @@ package dev.trellis.engine;
 
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
-import java.nio.ByteBuffer;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ final class Ledger {
     /** A page is stored again with each lesson added to it, so it is kept short. */
     private static final int PAGE_BYTES = 1500;
 
-    private final String model;
+    private final ModelId model;
     private final String lineage;
     private final String prefix;
     private final Ports ports;
@@ -26,21 +25,21 @@ final class Ledger {
 
     Ledger(Deployed deployed, Ports ports) {
         this.ports = ports;
-        model = deployed.name();
+        model = deployed.id();
         lineage = deployed.lineage();
         prefix = lineage + "/";
         current = pageKey(0);
     }
 
     /** Hands over the stored shards, in order of number. */
-    void restoreShards(BiConsumer<Long, ByteBuffer> action) {
+    void restoreShards(BiConsumer<Long, Stored.Payload> action) {
         ports.states().names(States.Space.TALLY, model, prefix, Integer.MAX_VALUE).stream()
                 .map(name -> name.substring(prefix.length()))
                 .filter(number -> number.matches("\\d{1,18}"))
                 .map(Long::valueOf)
                 .sorted()
                 .forEach(shard -> {
-                    ByteBuffer bytes = ports.states().get(shardKey(shard), States.BYTES);
+                    Stored.Payload bytes = ports.states().get(shardKey(shard), States.BYTES);
                     if (bytes != null) {
                         action.accept(shard, bytes);
                     }
@@ -52,15 +51,15 @@ final class Ledger {
     }
 
     /** Hands over the lessons that no shard holds yet, each for the action to read to its end. */
-    void restoreLessons(Consumer<ByteBuffer> lesson) {
-        for (ByteBuffer in = read(pages); in != null; in = read(++pages)) {
-            while (in.hasRemaining()) {
+    void restoreLessons(Consumer<Stored.Payload> lesson) {
+        for (Stored.Payload in = read(pages); in != null; in = read(++pages)) {
+            while (in.bytes().hasRemaining()) {
                 lesson.accept(in);
             }
         }
     }
 
-    private @Nullable ByteBuffer read(int number) {
+    private Stored.@Nullable Payload read(int number) {
         return ports.states().get(pageKey(number), States.BYTES);
     }
 
@@ -82,12 +81,12 @@ final class Ledger {
             current = pageKey(pages++);
         }
         lesson.accept(page);
-        ports.states().put(current, page.written(), States.BYTES);
+        ports.states().put(current, page);
     }
 
     /** Stores and publishes one changed shard. */
     void publish(long shard, Packer content) {
-        ports.states().put(shardKey(shard), content.written(), States.BYTES);
+        ports.states().put(shardKey(shard), content);
         ports.tallies().publish(lineage, shard, Stored.seal(content));
     }
 
@@ -99,11 +98,16 @@ final class Ledger {
         page.clear();
     }
 
+    /** The lineage of a stored shard or page, given its name in the state. */
+    static String lineageOf(String name) {
+        return name.substring(0, Math.max(0, name.lastIndexOf('/')));
+    }
+
     /** Withdraws a stored shard, given its name in the state. */
     static void withdraw(String name, Tallies tallies) {
         int slash = name.lastIndexOf('/');
         if (slash > 0 && name.substring(slash + 1).matches("\\d{1,18}")) {
-            tallies.publish(name.substring(0, slash), Long.parseLong(name.substring(slash + 1)), null);
+            tallies.publish(lineageOf(name), Long.parseLong(name.substring(slash + 1)), null);
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.Packer;
+import dev.trellis.event.Stored;
 import dev.trellis.feature.Compound;
 import dev.trellis.feature.Row;
 import dev.trellis.hmm.Block;
@@ -71,7 +72,7 @@ final class OnlineLearning implements Stepper.Lessons {
         ledger.restoreShards((shard, in) -> own = read(in));
         readOthers();
         refit();
-        ledger.restoreLessons(in -> count(Block.read(in, base.size())));
+        ledger.restoreLessons(in -> count(Block.read(in.bytes(), base.size())));
     }
 
     /** The model to use now. */
@@ -177,7 +178,8 @@ final class OnlineLearning implements Stepper.Lessons {
         }
     }
 
-    private Tally read(ByteBuffer in) {
+    private Tally read(Stored.Payload shard) {
+        ByteBuffer in = shard.bytes();
         Tally tally = new Tally(in.getLong(), in.getLong(), Expectations.empty(base));
         tally.statistics.tables().forEach(row -> Packer.doubles(in, row, base.size()));
         return tally;

@@ -42,8 +42,8 @@ public final class Sequences {
 
     public record Stay(String state, long from, long to) {}
 
-    public Sequences(String model, States states) {
-        this.model = model;
+    public Sequences(ModelId model, States states) {
+        this.model = model.name();
         this.states = states;
         tracks = new Tracks(model, states);
     }

@@ -7,6 +7,7 @@ import dev.trellis.classifier.Prediction;
 import dev.trellis.classifier.Slice;
 import dev.trellis.event.Packer;
 import dev.trellis.model.ClassifierDefinition;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -31,9 +32,12 @@ final class SharedClassifier {
         own = new Knowledge(design);
         ledger = new Ledger(deployed, ports);
         ledger.restoreShards(
-                (shard, in) -> Optional.ofNullable(own.read(shard, in)).ifPresent(slice -> own.add(slice, 1)));
+                (shard, in) -> Optional.ofNullable(own.read(shard, in.bytes())).ifPresent(slice -> own.add(slice, 1)));
         own.forgetChanges();
-        ledger.restoreLessons(in -> own.learn(Example.read(in), Packer.text(in), in.getLong()));
+        ledger.restoreLessons(page -> {
+            ByteBuffer in = page.bytes();
+            own.learn(Example.read(in), Packer.text(in), in.getLong());
+        });
         List<Slice> base = deployed.base()
                 .as(ClassifierDefinition.class, ClassifierDefinition.KIND)
                 .slices();

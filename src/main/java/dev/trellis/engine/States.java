@@ -1,6 +1,7 @@
 package dev.trellis.engine;
 
 import dev.trellis.event.Packer;
+import dev.trellis.event.Stored;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public interface States {
         }
     }
 
-    record Key(Space space, String model, String name) {}
+    record Key(Space space, ModelId model, String name) {}
 
     /** How a value is stored. A driver may hand the object itself back, without going through bytes. */
     interface Codec<T> {
@@ -36,7 +37,12 @@ public interface States {
 
         void write(T value, Packer out);
 
-        T read(ByteBuffer in);
+        /** The oldest stored format that can hold a value, which is the one that {@link #write} uses. */
+        default int format(T value) {
+            return Stored.FIRST_FORMAT;
+        }
+
+        T read(ByteBuffer in, int format);
 
         /** Roughly the bytes of heap that the object holds, or 0 if it is not worth keeping as an object. */
         default int footprint(T value) {
@@ -44,27 +50,37 @@ public interface States {
         }
     }
 
-    /** Bytes as they are. */
-    Codec<ByteBuffer> BYTES = new Codec<>() {
+    /** Bytes as they are, with their format. */
+    Codec<Stored.Payload> BYTES = new Codec<>() {
         @Override
-        public Class<ByteBuffer> type() {
-            return ByteBuffer.class;
+        public Class<Stored.Payload> type() {
+            return Stored.Payload.class;
         }
 
         @Override
-        public void write(ByteBuffer value, Packer out) {
-            out.room(value.remaining()).put(value.duplicate());
+        public void write(Stored.Payload value, Packer out) {
+            out.room(value.bytes().remaining()).put(value.bytes().duplicate());
         }
 
         @Override
-        public ByteBuffer read(ByteBuffer in) {
-            return in;
+        public int format(Stored.Payload value) {
+            return value.format();
+        }
+
+        @Override
+        public Stored.Payload read(ByteBuffer in, int format) {
+            return new Stored.Payload(format, in);
         }
     };
 
     <T> @Nullable T get(Key key, Codec<T> codec);
 
     <T> void put(Key key, T value, Codec<T> codec);
+
+    /** Puts bytes whose layout is that of the first format. */
+    default void put(Key key, Packer value) {
+        put(key, new Stored.Payload(Stored.FIRST_FORMAT, value.written()), BYTES);
+    }
 
     /**
      * Keeps a value for {@link #get}, but need not store it before {@link #flush}. The caller must store some other way
@@ -80,5 +96,5 @@ public interface States {
     void delete(Key key);
 
     /** The names of a model's values that begin with a prefix, in order, up to a limit. */
-    List<String> names(Space space, String model, String prefix, int limit);
+    List<String> names(Space space, ModelId model, String prefix, int limit);
 }

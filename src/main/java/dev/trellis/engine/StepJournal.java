@@ -7,6 +7,7 @@ import dev.trellis.event.Limits;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Packer;
 import dev.trellis.event.Result;
+import dev.trellis.event.Stored;
 import dev.trellis.event.Subject;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Row;
@@ -45,7 +46,7 @@ final class StepJournal {
 
     private static final int MOST_PARAMETERS = 25_000;
 
-    private final String name;
+    private final ModelId id;
     private final States states;
     private final ArrayDeque<Page> pages = new ArrayDeque<>();
     private final Packer open = new Packer();
@@ -70,16 +71,17 @@ final class StepJournal {
     }
 
     /** Takes up what the partition's last owner left. It writes nothing, so it needs no transaction. */
-    StepJournal(String name, States states, Monitor monitor) {
-        this.name = name;
+    StepJournal(ModelId id, States states, Monitor monitor) {
+        this.id = id;
         this.states = states;
-        ByteBuffer stored = states.get(key(MODEL), States.BYTES);
-        if (stored != null) {
+        Stored.Payload found = states.get(key(MODEL), States.BYTES);
+        if (found != null) {
+            ByteBuffer stored = found.bytes();
             String storedVersion = Packer.text(stored);
             version = storedVersion;
             replay(
                     new Model(
-                            name,
+                            id.name(),
                             storedVersion,
                             ModelFiles.parseJson(Packer.text(stored)).definition()),
                     monitor);
@@ -98,22 +100,26 @@ final class StepJournal {
     }
 
     private States.Key key(String part) {
-        return new States.Key(States.Space.STEPS, name, part);
+        return new States.Key(States.Space.STEPS, id, part);
     }
 
     private void replay(Model model, Monitor monitor) {
         HmmDefinition definition = model.as(HmmDefinition.class, HmmDefinition.KIND);
         Stepper stepper = new Stepper(
-                name, definition.settings(), silent(monitor), Stepper.Lessons.NONE, new Workspace(definition.hmm()));
-        Tracks tracks = new Tracks(name, states);
+                id.name(),
+                definition.settings(),
+                silent(monitor),
+                Stepper.Lessons.NONE,
+                new Workspace(definition.hmm()));
+        Tracks tracks = new Tracks(id, states);
         tracks.prefer(stepper.workspace());
-        for (String stored : states.names(States.Space.STEPS, name, PAGES, Integer.MAX_VALUE)) {
-            ByteBuffer in = stored.matches(PAGES + "[0-9a-f]{16}") ? states.get(key(stored), States.BYTES) : null;
+        for (String stored : states.names(States.Space.STEPS, id, PAGES, Integer.MAX_VALUE)) {
+            Stored.Payload in = stored.matches(PAGES + "[0-9a-f]{16}") ? states.get(key(stored), States.BYTES) : null;
             if (in != null) {
                 nextPage = HexFormat.fromHexDigitsToLong(stored.substring(PAGES.length()));
                 Page page = newPage();
-                while (in.hasRemaining()) {
-                    count(page, replay(in, model, stepper, tracks));
+                while (in.bytes().hasRemaining()) {
+                    count(page, replay(in.bytes(), model, stepper, tracks));
                 }
             }
         }
@@ -152,7 +158,7 @@ final class StepJournal {
                 || !track.sequence.equals(sequence)) {
             return null;
         }
-        Subject subject = new Subject(key.name(), name, model.version());
+        Subject subject = new Subject(key.name(), id.name(), model.version());
         stepper.apply(
                 subject,
                 track,
@@ -174,9 +180,7 @@ final class StepJournal {
                     key(MODEL),
                     new Packer()
                             .putText(version)
-                            .putOptionalBytes(model.document().toJson(false))
-                            .written(),
-                    States.BYTES);
+                            .putOptionalBytes(model.document().toJson(false)));
         }
         boolean first = states.defer(key, track, tracks);
         Page page = openPage();
@@ -188,7 +192,7 @@ final class StepJournal {
                 .putLong(track.stamp)
                 .putLong(track.clock)
                 .putDoubles(numbers, numbers.length);
-        states.put(page.key, open.written(), States.BYTES);
+        states.put(page.key, open);
         count(page, first ? key : null);
         while (pages.size() > 1 && notes > Math.min(MOST_NOTES, LEAST_NOTES + NOTES_A_KEY * keys)) {
             dropOldestPage();

@@ -22,14 +22,14 @@ import org.jspecify.annotations.Nullable;
  * finished whatever has become of its model.
  */
 final class Tracks implements States.Codec<Track> {
-    private final String model;
+    private final ModelId model;
     private final States states;
     private final Map<Long, Workspace> byLayout = new HashMap<>();
     private final IdentityHashMap<List<String>, Long> layouts = new IdentityHashMap<>();
 
     private final Set<List<String>> registered = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    Tracks(String model, States states) {
+    Tracks(ModelId model, States states) {
         this.model = model;
         this.states = states;
     }
@@ -57,7 +57,7 @@ final class Tracks implements States.Codec<Track> {
             List<String> names = track.decoder.hmm().states();
             long layout = layout(names);
             if (states.get(namesKey(layout), States.BYTES) == null) {
-                states.put(namesKey(layout), new Packer().putTexts(names).written(), States.BYTES);
+                states.put(namesKey(layout), new Packer().putTexts(names));
             }
         }
     }
@@ -68,12 +68,12 @@ final class Tracks implements States.Codec<Track> {
 
     private Workspace workspace(long layout) {
         return byLayout.computeIfAbsent(layout, unknown -> {
-            ByteBuffer names = states.get(namesKey(layout), States.BYTES);
+            Stored.Payload names = states.get(namesKey(layout), States.BYTES);
             if (names == null) {
                 throw new UserError(
-                        "the state names of a stored sequence of " + model + " are missing from its changelog");
+                        "the state names of a stored sequence of " + model.name() + " are missing from its changelog");
             }
-            return new Workspace(Hmm.ofStates(Packer.texts(names)));
+            return new Workspace(Hmm.ofStates(Packer.texts(names.bytes())));
         });
     }
 
@@ -107,7 +107,7 @@ final class Tracks implements States.Codec<Track> {
     }
 
     @Override
-    public Track read(ByteBuffer in) {
+    public Track read(ByteBuffer in, int format) {
         Track track = new Track();
         track.state = stateOf(in);
         track.announced = Packer.optionalText(in);

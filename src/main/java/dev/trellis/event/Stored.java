@@ -5,34 +5,43 @@ import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The frame around every stored value: a version byte, the payload, and the payload's CRC-32C. The checksum tells a
+ * The frame around every stored value: a format byte, the payload, and the payload's CRC-32C. The checksum tells a
  * newer release's value, which must stop this one, from stray bytes, which must not.
+ *
+ * <p>A value is written in the oldest format that can hold it. During a rolling upgrade, instances of the older release
+ * can then read everything until a new feature is used.
  */
 public final class Stored {
-    /** The format that this release writes. */
-    public static final byte VERSION = 1;
+    public static final byte FIRST_FORMAT = 1;
+
+    /** The newest format that this release reads. */
+    public static final byte LAST_FORMAT = 2;
 
     private static final int FRAME = 1 + Integer.BYTES;
 
     private Stored() {}
 
+    /** What a stored value holds, and the format that it is to be read in. */
+    public record Payload(int format, ByteBuffer bytes) {}
+
     /** A value that a later release wrote. */
     public static final class TooNew extends UserError {
         private static final long serialVersionUID = 1;
 
-        TooNew(int version) {
-            super("found stored data in format " + version + ", but this release reads formats up to " + VERSION
+        TooNew(int format) {
+            super("found stored data in format " + format + ", but this release reads formats up to " + LAST_FORMAT
                     + "; it was left as it is. Run the newer release of Trellis that wrote it");
         }
     }
 
+    /** Frames a payload whose layout is that of the first format. */
     public static byte[] seal(Packer payload) {
-        return seal(payload.written());
+        return seal(payload, FIRST_FORMAT);
     }
 
-    public static byte[] seal(ByteBuffer payload) {
-        int length = payload.remaining();
-        ByteBuffer out = ByteBuffer.allocate(length + FRAME).put(VERSION).put(payload);
+    public static byte[] seal(Packer payload, int format) {
+        int length = payload.size();
+        ByteBuffer out = ByteBuffer.allocate(length + FRAME).put((byte) format).put(payload.written());
         byte[] bytes = out.array();
         out.putInt(checksum(bytes, length));
         return bytes;
@@ -43,18 +52,19 @@ public final class Stored {
      *
      * @throws TooNew if a later release wrote them
      */
-    public static @Nullable ByteBuffer open(byte @Nullable [] bytes) {
+    public static @Nullable Payload open(byte @Nullable [] bytes) {
         if (bytes == null || bytes.length <= FRAME) {
             return null;
         }
         int length = bytes.length - FRAME;
-        if (bytes[0] == 0 || ByteBuffer.wrap(bytes).getInt(1 + length) != checksum(bytes, length)) {
+        int format = Byte.toUnsignedInt(bytes[0]);
+        if (format < FIRST_FORMAT || ByteBuffer.wrap(bytes).getInt(1 + length) != checksum(bytes, length)) {
             return null;
         }
-        if (bytes[0] != VERSION) {
-            throw new TooNew(Byte.toUnsignedInt(bytes[0]));
+        if (format > LAST_FORMAT) {
+            throw new TooNew(format);
         }
-        return ByteBuffer.wrap(bytes, 1, length).slice();
+        return new Payload(format, ByteBuffer.wrap(bytes, 1, length).slice());
     }
 
     private static int checksum(byte[] bytes, int length) {

@@ -2,6 +2,7 @@ package dev.trellis.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.engine.ModelId;
 import dev.trellis.engine.States;
 import dev.trellis.event.Event;
 import dev.trellis.event.Packer;
@@ -57,7 +58,7 @@ public final class FileDecoding implements AutoCloseable {
             }
 
             @Override
-            public Chain read(ByteBuffer in) {
+            public Chain read(ByteBuffer in, int format) {
                 Chain chain = new Chain();
                 chain.first = in.getLong();
                 chain.last = in.getLong();
@@ -135,7 +136,7 @@ public final class FileDecoding implements AutoCloseable {
                     rejection.message() + (rejection.reason() == Reason.LATE ? "; --sort puts the rows in order" : ""));
             return;
         }
-        States.Key key = new States.Key(States.Space.SEQUENCE, "", requireNonNull(result.key()));
+        States.Key key = new States.Key(States.Space.SEQUENCE, ModelId.first(""), requireNonNull(result.key()));
         Chain found = chains.get(key, Chain.CODEC);
         Chain chain = found == null ? new Chain() : found;
         if (result instanceof Result.Belief belief) {

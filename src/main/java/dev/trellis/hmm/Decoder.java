@@ -196,7 +196,8 @@ public final class Decoder {
 
     /** The decoder that {@link #save} gave, under a model with the same states. */
     public static Decoder restore(byte[] saved, Hmm hmm) {
-        ByteBuffer in = Stored.open(saved);
+        Stored.Payload payload = Stored.open(saved);
+        ByteBuffer in = payload == null ? null : payload.bytes();
         if (in == null) {
             throw new UserError("these bytes are not a saved decoder, or they are damaged");
         }

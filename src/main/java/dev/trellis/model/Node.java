@@ -1,11 +1,15 @@
 package dev.trellis.model;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -59,6 +63,15 @@ public final class Node {
             return Trees.read(in, file.toString());
         } catch (IOException e) {
             throw UserError.of(file, e);
+        }
+    }
+
+    /** Reads JSON text, which messages call by a name. */
+    public static Node parseJson(String text, String name) {
+        try {
+            return Trees.read(new ByteArrayInputStream(text.getBytes(UTF_8)), name + ".json");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

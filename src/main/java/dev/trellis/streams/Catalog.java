@@ -3,8 +3,9 @@ package dev.trellis.streams;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.engine.Deployed;
-import dev.trellis.event.Stored;
+import dev.trellis.engine.ModelId;
 import dev.trellis.event.UserError;
+import dev.trellis.model.Model;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,8 @@ final class Catalog implements Models, AutoCloseable {
     /** For each input partition, an offset below which every record came before all that has been read here. */
     private final Map<TopicPartition, Long> covered = new ConcurrentHashMap<>();
 
+    private final Map<String, String> refusals = new ConcurrentHashMap<>();
+    private volatile SourceSet sources = SourceSet.NONE;
     private long position;
 
     /** Whether a new version may be on its way in. Records then wait for it, because they may be meant for it. */
@@ -41,8 +44,13 @@ final class Catalog implements Models, AutoCloseable {
         this.cluster = cluster;
         this.admin = admin;
         log = new ModelLog(cluster);
-        log.readToEnd();
-        apply();
+        try {
+            log.readToEnd();
+            apply();
+        } catch (RuntimeException e) {
+            log.close();
+            throw e;
+        }
     }
 
     /** One step of following the topic, on the thread that does so. */
@@ -55,13 +63,21 @@ final class Catalog implements Models, AutoCloseable {
     }
 
     private void apply() {
-        for (ModelEntry entry : log.entries().values()) {
-            if (!entry.equals(applied.get(entry.name()))) {
-                entry.active()
-                        .ifPresentOrElse(release -> load(entry.name(), release), () -> active.remove(entry.name()));
-                applied.put(entry.name(), entry);
-            }
+        List<ModelEntry> changed = log.entries().stream()
+                .filter(entry -> !entry.equals(applied.get(entry.name())))
+                .toList();
+        changed.forEach(this::withdrawIfDeleted);
+        List<ModelEntry> fitting = thoseThatFit(changed);
+        Map<ModelLog.Version, Model> loaded = log.load(fitting.stream()
+                .flatMap(entry -> entry.activeVersions().stream())
+                .toList());
+        for (ModelEntry entry : fitting) {
+            Deployed deployed = entry.deploy(loaded);
+            active.put(entry.name(), deployed);
+            LOG.info("Model {} is at version {}", entry.name(), deployed.model().version());
         }
+        changed.forEach(entry -> applied.put(entry.name(), entry));
+        sources = log.sources();
         long reached = log.position();
         synchronized (this) {
             position = reached;
@@ -70,15 +86,23 @@ final class Catalog implements Models, AutoCloseable {
         }
     }
 
-    private void load(String name, ModelEntry.Release release) {
-        try {
-            active.put(name, log.load(name, release));
-            LOG.info("Model {} is at version {}", name, release.version());
-        } catch (Stored.TooNew e) {
-            throw e;
-        } catch (UserError e) {
-            LOG.error("Version {} of the model {} is not in service: {}", release.version(), name, e.getMessage());
-        }
+    private void withdrawIfDeleted(ModelEntry entry) {
+        refusals.remove(entry.name());
+        active.computeIfPresent(entry.name(), (name, deployed) -> entry.deleted(deployed.id()) ? null : deployed);
+    }
+
+    /** The active entries that the heap has room for. Loading any other would end the process at every start. */
+    private List<ModelEntry> thoseThatFit(List<ModelEntry> entries) {
+        return entries.stream().filter(entry -> entry.active().isPresent()).toList();
+    }
+
+    SourceSet sources() {
+        return sources;
+    }
+
+    @Override
+    public @Nullable String refusal(String name) {
+        return refusals.get(name);
     }
 
     @Override
@@ -95,23 +119,17 @@ final class Catalog implements Models, AutoCloseable {
         if (known != null) {
             return known;
         }
-        while (offset >= covered.getOrDefault(partition, 0L)) {
-            try {
-                catchUp(partition, offset);
-            } catch (UserError e) {
-                if (!Background.isPassing(e)) {
-                    throw e;
-                }
-            }
+        if (offset >= covered.getOrDefault(partition, 0L)) {
+            // The input's end is taken first, so that one round trip serves for a whole backlog of unknown models.
+            long inputEnd = end(partition);
+            catchUp();
+            covered.put(partition, Math.max(inputEnd, offset + 1));
         }
         return active.get(name);
     }
 
-    /** The input's end is taken first, so that one round trip serves for a whole backlog of unknown models. */
-    private void catchUp(TopicPartition partition, long offset) {
-        long inputEnd = end(partition);
+    private void catchUp() {
         awaitPosition(end(new TopicPartition(cluster.topics().models(), 0)));
-        covered.put(partition, Math.max(inputEnd, offset + 1));
     }
 
     private synchronized void awaitPosition(long wanted) {
@@ -125,8 +143,17 @@ final class Catalog implements Models, AutoCloseable {
         }
     }
 
+    /** It waits out an outage. */
     private long end(TopicPartition partition) {
-        return requireNonNull(cluster.ends(admin, List.of(partition)).get(partition));
+        while (true) {
+            try {
+                return requireNonNull(cluster.ends(admin, List.of(partition)).get(partition));
+            } catch (UserError e) {
+                if (!Background.isPassing(e)) {
+                    throw e;
+                }
+            }
+        }
     }
 
     @Override
@@ -135,9 +162,24 @@ final class Catalog implements Models, AutoCloseable {
     }
 
     @Override
-    public boolean deleted(String name) {
-        ModelEntry entry = applied.get(name);
-        return entry != null && entry.active().isEmpty();
+    public boolean deleted(ModelId model) {
+        ModelEntry entry = applied.get(model.name());
+        return entry != null && entry.deleted(model);
+    }
+
+    /** The partition's last owner may have known of a release that has not been read here, so this reads on before it says yes. */
+    @Override
+    public boolean superseded(ModelId model, String lineage) {
+        if (keepsLearning(model, lineage)) {
+            return false;
+        }
+        catchUp();
+        return !keepsLearning(model, lineage);
+    }
+
+    private boolean keepsLearning(ModelId model, String lineage) {
+        ModelEntry entry = applied.get(model.name());
+        return entry == null || entry.keepsLearning(lineage);
     }
 
     @Override

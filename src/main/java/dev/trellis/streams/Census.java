@@ -1,8 +1,8 @@
 package dev.trellis.streams;
 
 import dev.trellis.engine.Monitor;
-import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -32,13 +32,9 @@ final class Census implements AutoCloseable {
         return shares.get(model);
     }
 
-    /** The models that have state here, or have had events. */
-    List<String> models() {
-        return List.copyOf(shares.keySet());
-    }
-
-    void forget(String model) {
-        shares.remove(model);
+    /** Forgets every model but these. */
+    void retain(Set<String> models) {
+        shares.keySet().retainAll(models);
     }
 
     @Override

@@ -14,8 +14,10 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -24,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
@@ -31,11 +34,14 @@ import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
@@ -90,6 +96,14 @@ public final class Cluster {
         return settings;
     }
 
+    /** A client's setting as Kafka Streams would find it, where one with a prefix wins. */
+    static @Nullable Object streamsSetting(Map<String, Object> settings, String name) {
+        return Stream.of("main.consumer.", "consumer.", "producer.", "")
+                .flatMap(prefix -> Stream.ofNullable(settings.get(prefix + name)))
+                .findFirst()
+                .orElse(null);
+    }
+
     public Admin admin() {
         return create(() -> Admin.create(settings(Map.of(
                 AdminClientConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
@@ -100,6 +114,15 @@ public final class Cluster {
 
     /** A consumer of committed records that belongs to no group. */
     public KafkaConsumer<byte[], byte[]> consumer() {
+        return consumer(Map.of());
+    }
+
+    /** A consumer that reads the service's committed offsets, without joining its group. */
+    KafkaConsumer<byte[], byte[]> groupObserver() {
+        return consumer(Map.of(ConsumerConfig.GROUP_ID_CONFIG, topics.name()));
+    }
+
+    private KafkaConsumer<byte[], byte[]> consumer(Map<String, Object> group) {
         Map<String, Object> settings = settings(Map.of(
                 ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
                 100,
@@ -108,6 +131,7 @@ public final class Cluster {
                 ConsumerConfig.DEFAULT_API_TIMEOUT_MS_CONFIG,
                 (int) PATIENCE.toMillis()));
         settings.keySet().removeAll(Set.of(ConsumerConfig.GROUP_ID_CONFIG, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG));
+        settings.putAll(group);
         settings.putAll(Map.of(
                 ConsumerConfig.ISOLATION_LEVEL_CONFIG,
                 "read_committed",
@@ -121,6 +145,19 @@ public final class Cluster {
     }
 
     public KafkaProducer<byte[], byte[]> producer() {
+        return producer(Map.of());
+    }
+
+    /** A producer that fences every earlier one of its name, which makes it a lock for the whole service. */
+    KafkaProducer<byte[], byte[]> exclusiveProducer(String name) {
+        return producer(Map.of(
+                ProducerConfig.TRANSACTIONAL_ID_CONFIG,
+                topics.name() + "-" + name,
+                ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
+                (int) FIRST_CONTACT.toMillis()));
+    }
+
+    private KafkaProducer<byte[], byte[]> producer(Map<String, Object> fixed) {
         Map<String, Object> settings = settings(Map.of(
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 256 << 10,
@@ -128,6 +165,7 @@ public final class Cluster {
                 5,
                 ProducerConfig.MAX_BLOCK_MS_CONFIG,
                 (int) PATIENCE.toMillis()));
+        settings.putAll(fixed);
         return create(() -> new KafkaProducer<>(settings, new ByteArraySerializer(), new ByteArraySerializer()));
     }
 
@@ -175,21 +213,50 @@ public final class Cluster {
     }
 
     OptionalInt partitionCount(Admin admin, String topic) {
-        try {
-            DescribeTopicsOptions options = new DescribeTopicsOptions().timeoutMs((int) FIRST_CONTACT.toMillis());
-            return OptionalInt.of(requireNonNull(
-                            await(admin.describeTopics(List.of(topic), options).allTopicNames())
-                                    .get(topic))
-                    .partitions()
-                    .size());
-        } catch (UserError e) {
-            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-                return OptionalInt.empty();
+        return describe(admin, List.of(topic)).values().stream()
+                .mapToInt(TopicIdentity::partitions)
+                .findFirst();
+    }
+
+    /** Those of some topics that exist, by name and in the order given. */
+    Map<String, TopicIdentity> describe(Admin admin, Collection<String> names) {
+        Map<String, KafkaFuture<TopicDescription>> answers = admin.describeTopics(
+                        names, new DescribeTopicsOptions().timeoutMs((int) FIRST_CONTACT.toMillis()))
+                .topicNameValues();
+        Map<String, TopicIdentity> found = new LinkedHashMap<>();
+        for (String name : names) {
+            try {
+                TopicDescription topic = await(requireNonNull(answers.get(name)));
+                found.put(
+                        name,
+                        new TopicIdentity(
+                                name,
+                                topic.topicId().toString(),
+                                topic.partitions().size()));
+            } catch (UserError e) {
+                if (e.getCause() instanceof AuthorizationException) {
+                    throw new UserError("this Kafka user may not describe the topic " + name, e.getCause());
+                } else if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                    throw e;
+                }
             }
-            throw e.getCause() instanceof AuthorizationException
-                    ? new UserError("this Kafka user may not describe the topic " + topic, e.getCause())
-                    : e;
         }
+        return found;
+    }
+
+    /** The service's committed offsets, without those of open transactions. */
+    Map<TopicPartition, Long> committed(Admin admin) {
+        return offsets(await(admin.listConsumerGroupOffsets(topics.name()).partitionsToOffsetAndMetadata()));
+    }
+
+    static Map<TopicPartition, Long> offsets(Map<TopicPartition, @Nullable OffsetAndMetadata> committed) {
+        Map<TopicPartition, Long> offsets = new HashMap<>();
+        committed.forEach((partition, offset) -> {
+            if (offset != null) {
+                offsets.put(partition, offset.offset());
+            }
+        });
+        return offsets;
     }
 
     /** The offsets after each partition's last record, whether that is committed or not. */
@@ -211,6 +278,10 @@ public final class Cluster {
             Thread.currentThread().interrupt();
             throw new InterruptException(e);
         }
+    }
+
+    static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
     }
 
     /** A Kafka failure in one line. */

@@ -8,6 +8,7 @@ import dev.trellis.engine.CachedStates;
 import dev.trellis.engine.Deployed;
 import dev.trellis.engine.Engine;
 import dev.trellis.engine.Handler;
+import dev.trellis.engine.ModelId;
 import dev.trellis.engine.Ports;
 import dev.trellis.engine.States;
 import dev.trellis.engine.Tallies;
@@ -20,6 +21,7 @@ import dev.trellis.feature.Field;
 import dev.trellis.wire.Channel;
 import dev.trellis.wire.ValueReader;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -87,18 +89,19 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
             partition = context.taskId().partition();
             census = new Census(wiring.meters());
             StoreBacking backing = new StoreBacking(context.getStateStore(Topics.STATE_STORE), census);
-            backing.takeCensus();
+            Set<ModelId> stored = backing.takeCensus();
             StoreDeadlines deadlines = new StoreDeadlines(context.getStateStore(Topics.DEADLINE_STORE));
             publisher = new Publisher(context, Topologies.ENGINE, wiring, census::of);
             states = new CachedStates(backing, true, wiring.cacheBytes());
             engine = new Engine(new Ports(states, deadlines, this, publisher));
-            census.models().forEach(engine::resume);
+            stored.forEach(engine::resume);
             housekeeping = new Housekeeping(context, wiring, engine, deadlines, census, lock);
             census.open();
             wiring.open().add(partition, lock, states);
         }
 
         void close() {
+            housekeeping.close();
             wiring.open().remove(partition, lock, states);
             engine.close();
             census.close();

@@ -1,9 +1,12 @@
 package dev.trellis.streams;
 
-import dev.trellis.engine.Deployed;
 import dev.trellis.engine.Engine;
 import dev.trellis.engine.Handler;
+import dev.trellis.engine.ModelId;
+import dev.trellis.engine.States;
 import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.concurrent.locks.Lock;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
@@ -18,7 +21,6 @@ final class Housekeeping {
     private static final Duration QUICK = Duration.ofMillis(200);
     private static final Duration SLOW = Duration.ofSeconds(3);
     private static final Duration SWEEP_BUDGET = Duration.ofMillis(150);
-    private static final int RETIRED_AT_ONCE = 5000;
 
     private final ProcessorContext<byte[], byte[]> context;
     private final Wiring wiring;
@@ -26,6 +28,11 @@ final class Housekeeping {
     private final StoreDeadlines deadlines;
     private final Census census;
     private final Lock lock;
+    private final Cancellable slow;
+
+    /** The models whose deadlines have passed but must wait. */
+    private final Set<ModelId> waiting = new HashSet<>();
+
     private @Nullable Cancellable quick;
 
     Housekeeping(
@@ -41,7 +48,7 @@ final class Housekeeping {
         this.engine = engine;
         this.deadlines = deadlines;
         this.census = census;
-        context.schedule(SLOW, PunctuationType.WALL_CLOCK_TIME, this::run);
+        slow = context.schedule(SLOW, PunctuationType.WALL_CLOCK_TIME, this::run);
         hurry();
     }
 
@@ -70,27 +77,34 @@ final class Housekeeping {
     }
 
     private void tidy(long now) {
-        long drained = wiring.drainedUntil().getAsLong();
-        deadlines.sweep(
-                drained,
-                SWEEP_BUDGET,
-                (key, deadline) -> engine.expire(wiring.models().find(key.model()), key, deadline, drained));
-        boolean busy = isDeadlineNear(now);
-        for (String name : census.models()) {
-            Deployed model = wiring.models().find(name);
-            if (model != null) {
-                busy |= engine.tidy(model, RETIRED_AT_ONCE);
-            } else if (wiring.models().deleted(name) && engine.retire(name, RETIRED_AT_ONCE)) {
-                busy = true;
-            } else if (wiring.models().deleted(name)) {
-                census.forget(name);
-            }
+        if (waiting.removeIf(model -> Engine.canExpire(wiring.models(), model))) {
+            deadlines.rewind();
         }
+        long drained = wiring.drainedUntil().getAsLong();
+        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> expire(key, deadline, drained));
+        boolean busy = engine.tidy(wiring.models()) || isDeadlineNear(now);
+        census.retain(engine.modelNames());
         if (busy && quick == null) {
             hurry();
         } else if (!busy && quick != null) {
             quick.cancel();
             quick = null;
+        }
+    }
+
+    private boolean expire(States.Key key, long deadline, long now) {
+        boolean done = engine.expire(wiring.models(), key, deadline, now);
+        if (!done) {
+            waiting.add(key.model());
+        }
+        return done;
+    }
+
+    /** Streams keeps the punctuators of a task that it revives, and these would go on with the state of before. */
+    void close() {
+        slow.cancel();
+        if (quick != null) {
+            quick.cancel();
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.trellis.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.trellis.engine.ModelId;
 import dev.trellis.engine.Sequences;
 import dev.trellis.engine.States;
 import java.util.List;
@@ -14,10 +15,12 @@ import org.apache.kafka.streams.KeyQueryMetadata;
 import org.apache.kafka.streams.StreamsMetadata;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.state.HostInfo;
+import org.jspecify.annotations.Nullable;
 
 /** Reads open sequences from this instance's stores, and knows which instance has the others. */
 public final class Lookups {
-    private final KafkaStreams streams;
+    private final Supplier<@Nullable KafkaStreams> running;
+    private final Models models;
     private final int partitions;
     private final HostInfo self;
     private final OpenPartitions open;
@@ -31,17 +34,18 @@ public final class Lookups {
         }
     }
 
-    Lookups(KafkaStreams streams, int partitions, String advertised, OpenPartitions open) {
-        this.streams = streams;
-        this.partitions = partitions;
-        this.open = open;
+    Lookups(Supplier<@Nullable KafkaStreams> running, Wiring wiring, String advertised) {
+        this.running = running;
+        models = wiring.models();
+        partitions = wiring.partitions();
+        open = wiring.open();
         self = HostInfo.buildFromEndpoint(advertised);
     }
 
     /** The host and port of the instance that has a key, or nothing if this one does. */
     public Optional<String> owner(String key) {
         KeyQueryMetadata metadata =
-                whileSettled(() -> streams.queryMetadataForKey(Topics.STATE_STORE, key, new StringSerializer()));
+                whileSettled(() -> streams().queryMetadataForKey(Topics.STATE_STORE, key, new StringSerializer()));
         if (metadata == null || metadata.activeHost().port() < 0) {
             throw new Moving();
         }
@@ -53,7 +57,7 @@ public final class Lookups {
     /** The hosts and ports of the other instances. */
     public List<String> peers() {
         try {
-            return whileSettled(streams::metadataForAllStreamsClients).stream()
+            return whileSettled(() -> streams().metadataForAllStreamsClients()).stream()
                     .map(StreamsMetadata::hostInfo)
                     .filter(host -> !host.equals(self))
                     .map(Lookups::address)
@@ -67,13 +71,21 @@ public final class Lookups {
         return Utils.formatAddress(host.host(), host.port());
     }
 
+    private KafkaStreams streams() {
+        return Optional.ofNullable(running.get()).orElseThrow(Moving::new);
+    }
+
+    private ModelId id(String model) {
+        return Optional.ofNullable(models.find(model)).orElseThrow(Moving::new).id();
+    }
+
     private int home(String key) {
         return Wiring.home(key.getBytes(UTF_8), partitions);
     }
 
     /** A sequence that this instance has. It includes events whose transaction is still open. */
     public Optional<Sequences.View> find(String model, String key, int top) {
-        return whileSettled(() -> open.read(home(key), states -> new Sequences(model, states).find(key, top)));
+        return whileSettled(() -> open.read(home(key), states -> new Sequences(id(model), states).find(key, top)));
     }
 
     /** Some of this instance's keys that begin with a text. */
@@ -81,7 +93,9 @@ public final class Lookups {
         return whileSettled(() -> open.numbers().stream()
                 .flatMap(partition ->
                         open
-                                .read(partition, states -> states.names(States.Space.SEQUENCE, model, prefix, limit))
+                                .read(
+                                        partition,
+                                        states -> states.names(States.Space.SEQUENCE, id(model), prefix, limit))
                                 .stream())
                 .toList());
     }

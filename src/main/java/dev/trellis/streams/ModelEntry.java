@@ -1,11 +1,18 @@
 package dev.trellis.streams;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.trellis.engine.Deployed;
+import dev.trellis.engine.ModelId;
 import dev.trellis.event.Packer;
 import dev.trellis.event.Stored;
+import dev.trellis.model.Model;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -13,8 +20,10 @@ import java.util.stream.Stream;
  *
  * @param history the releases to roll back through; the last is active, and none is if the model was deleted
  * @param seen every version that was ever published
+ * @param generation how many times the model was put again after being deleted
  */
-public record ModelEntry(String name, List<Release> history, List<String> seen) {
+public record ModelEntry(String name, List<Release> history, List<String> seen, int generation) {
+    private static final int FORMAT_WITH_GENERATION = 2;
     private static final int KEPT_RELEASES = 1000;
     private static final int KEPT_VERSIONS = 10_000;
 
@@ -27,7 +36,7 @@ public record ModelEntry(String name, List<Release> history, List<String> seen) 
     public record Release(String kind, String version, String lineage, String base) {}
 
     static ModelEntry none(String name) {
-        return new ModelEntry(name, List.of(), List.of());
+        return new ModelEntry(name, List.of(), List.of(), 0);
     }
 
     public Optional<Release> active() {
@@ -42,7 +51,45 @@ public record ModelEntry(String name, List<Release> history, List<String> seen) 
                         Stream.concat(seen.stream(), Stream.of(release.version))
                                 .distinct()
                                 .toList(),
-                        KEPT_VERSIONS));
+                        KEPT_VERSIONS),
+                history.isEmpty() && !seen.isEmpty() ? generation + 1 : generation);
+    }
+
+    /** The versions that the active release needs. */
+    List<ModelLog.Version> activeVersions() {
+        return active().stream()
+                .flatMap(release -> Stream.of(release.version, release.base))
+                .distinct()
+                .map(hash -> new ModelLog.Version(name, hash))
+                .toList();
+    }
+
+    /** The active release, given its {@link #activeVersions}. */
+    Deployed deploy(Map<ModelLog.Version, Model> loaded) {
+        Release release = active().orElseThrow();
+        return new Deployed(
+                id(),
+                requireNonNull(loaded.get(new ModelLog.Version(name, release.version))),
+                release.lineage,
+                requireNonNull(loaded.get(new ModelLog.Version(name, release.base))));
+    }
+
+    ModelId id() {
+        return new ModelId(name, generation);
+    }
+
+    /** Whether a generation of the model is over. */
+    boolean deleted(ModelId model) {
+        return model.generation() < generation || (model.generation() == generation && history.isEmpty());
+    }
+
+    /** Whether a lineage is the active release's, or the one before that. */
+    boolean keepsLearning(String lineage) {
+        return IntStream.iterate(history.size() - 1, i -> i >= 0, i -> i - 1)
+                .mapToObj(i -> history.get(i).lineage)
+                .distinct()
+                .limit(2)
+                .anyMatch(lineage::equals);
     }
 
     private static <T> List<T> last(List<T> items, int count) {
@@ -51,7 +98,7 @@ public record ModelEntry(String name, List<Release> history, List<String> seen) 
 
     /** With only its first so many releases. */
     ModelEntry keeping(int releases) {
-        return new ModelEntry(name, history.subList(0, releases), seen);
+        return new ModelEntry(name, history.subList(0, releases), seen, generation);
     }
 
     byte[] toBytes() {
@@ -60,15 +107,16 @@ public record ModelEntry(String name, List<Release> history, List<String> seen) 
                 .putText(release.version)
                 .putText(release.lineage)
                 .putText(release.base));
-        return Stored.seal(out.putTexts(seen));
+        out.putTexts(seen);
+        return generation == 0 ? Stored.seal(out) : Stored.seal(out.putInt(generation), FORMAT_WITH_GENERATION);
     }
 
-    static ModelEntry read(ByteBuffer in) {
+    static ModelEntry read(ByteBuffer in, int format) {
         String name = Packer.text(in);
         List<Release> history = new ArrayList<>();
         for (int left = in.getInt(); left > 0; left--) {
             history.add(new Release(Packer.text(in), Packer.text(in), Packer.text(in), Packer.text(in)));
         }
-        return new ModelEntry(name, history, Packer.texts(in));
+        return new ModelEntry(name, history, Packer.texts(in), format < FORMAT_WITH_GENERATION ? 0 : in.getInt());
     }
 }

@@ -3,21 +3,22 @@ package dev.trellis.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.engine.Deployed;
 import dev.trellis.event.UserError;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -25,15 +26,25 @@ import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the models topic. It holds the entries, and only the places of the versions, which may be large. */
+/** Reads the models topic. It holds the small records, and only the places of the versions, which may be large. */
 final class ModelLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ModelLog.class);
     private static final Duration POLL = Duration.ofMillis(100);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final TopicPartition partition;
-    private final Map<String, ModelEntry> entries = new TreeMap<>();
-    private final Map<String, Long> offsets = new HashMap<>();
+    private final Map<String, Written> entries = new TreeMap<>();
+    private final NavigableMap<String, PartPlace> parts = new TreeMap<>();
+    private final Map<String, TopicIdentity> topics = new HashMap<>();
+    private SourceSet sources = SourceSet.NONE;
+
+    /** An entry, the offset of its record, and the entry that it replaced. */
+    record Written(ModelEntry entry, long offset, ModelEntry replaced) {}
+
+    private record PartPlace(long offset, int count, int bytes) {}
+
+    /** One stored version of a model. */
+    record Version(String name, String hash) {}
 
     ModelLog(Cluster cluster) {
         consumer = cluster.consumer();
@@ -41,19 +52,52 @@ final class ModelLog implements AutoCloseable {
         consumer.assign(List.of(partition));
     }
 
-    Map<String, ModelEntry> entries() {
-        return entries;
+    List<ModelEntry> entries() {
+        return entries.values().stream().map(Written::entry).toList();
+    }
+
+    Written written(String name) {
+        return entries.getOrDefault(name, new Written(ModelEntry.none(name), -1, ModelEntry.none(name)));
+    }
+
+    SourceSet sources() {
+        return sources;
+    }
+
+    /** The topics that the state depends on, as they were when the service last took stock of them. */
+    Map<String, TopicIdentity> topics() {
+        return topics;
     }
 
     /** The keys of the stored parts of a model's versions. */
     List<String> partKeys(String name) {
-        return offsets.keySet().stream()
-                .filter(key -> key.startsWith("version/" + name + "/"))
-                .toList();
+        return List.copyOf(under("version/" + name).keySet());
+    }
+
+    private Map<String, PartPlace> under(String prefix) {
+        return parts.subMap(prefix + "/", prefix + (char) ('/' + 1));
+    }
+
+    private Collection<PartPlace> places(Version version) {
+        return under(ModelRecords.versionKey(version.name, version.hash)).values();
+    }
+
+    /** Whether every part of a version is there. */
+    boolean has(Version version) {
+        Collection<PartPlace> places = places(version);
+        return places.stream().anyMatch(place -> place.count == places.size());
+    }
+
+    /** The length of a version's JSON. */
+    long bytes(Version version) {
+        return places(version).stream().mapToLong(PartPlace::bytes).sum();
     }
 
     void readToEnd() {
-        long end = end();
+        readTo(end());
+    }
+
+    void readTo(long end) {
         while (position() < end) {
             poll();
         }
@@ -70,74 +114,95 @@ final class ModelLog implements AutoCloseable {
     /** Reads what comes within a moment, and returns whether anything did. */
     boolean poll() {
         ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            Object content = ModelRecords.read(record.key(), record.value());
-            if (content instanceof ModelEntry entry) {
-                entries.put(entry.name(), entry);
-            } else if (content instanceof ModelRecords.Part part) {
-                offsets.put(part.key(), record.offset());
-            } else if (record.value() != null) {
-                LOG.warn(
-                        "Passed over offset {} of {}: it was not written by `trellis model put`",
-                        record.offset(),
-                        record.topic());
-            } else if (record.key() != null) {
-                offsets.remove(new String(record.key(), UTF_8));
-            }
-        }
+        records.forEach(this::take);
         return !records.isEmpty();
     }
 
-    Deployed load(String name, ModelEntry.Release release) {
-        Model model = load(name, release.version());
-        return new Deployed(
-                model,
-                release.lineage(),
-                release.base().equals(release.version()) ? model : load(name, release.base()));
-    }
-
-    Model load(String name, String version) {
-        try {
-            Model model = ModelFiles.read(
-                    new SequenceInputStream(Collections.enumeration(parts(name, version))), name + ".json");
-            // The stored hash stands, whatever a later release would make of the same content.
-            return new Model(name, version, model.definition());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+    private void take(ConsumerRecord<byte[], byte[]> record) {
+        Object content = ModelRecords.read(record.key(), record.value());
+        if (content instanceof ModelEntry entry) {
+            entries.put(entry.name(), new Written(entry, record.offset(), written(entry.name()).entry));
+        } else if (content instanceof ModelRecords.Part part) {
+            parts.put(part.key(), new PartPlace(record.offset(), part.count(), part.json().length));
+        } else if (content instanceof SourceSet set) {
+            sources = set;
+        } else if (content instanceof TopicIdentity topic) {
+            topics.put(topic.name(), topic);
+        } else if (record.value() != null) {
+            LOG.warn(
+                    "Passed over offset {} of {}: it was not written by `trellis model put`",
+                    record.offset(),
+                    record.topic());
+        } else if (record.key() != null) {
+            parts.remove(new String(record.key(), UTF_8));
         }
     }
 
-    private List<InputStream> parts(String name, String version) {
-        String prefix = "version/" + name + "/" + version + "/";
+    Model load(Version version) {
+        return requireNonNull(load(List.of(version)).get(version));
+    }
+
+    /** Loads some versions in one pass over the topic, because each seek waits for a fetch of its own. */
+    Map<Version, Model> load(Collection<Version> versions) {
+        NavigableMap<Long, Version> wanted = new TreeMap<>();
+        versions.forEach(version -> places(version).forEach(place -> wanted.put(place.offset, version)));
+        Map<Version, Map<Integer, byte[]>> pieces = new HashMap<>();
+        Map<Version, Model> loaded = new HashMap<>();
+        readParts(wanted, (version, part) -> {
+            Map<Integer, byte[]> own = pieces.computeIfAbsent(version, unknown -> new TreeMap<>());
+            own.put(part.index(), part.json());
+            if (own.size() == part.count()) {
+                pieces.remove(version);
+                loaded.put(version, parse(version, own.values()));
+            }
+        });
+        for (Version version : versions) {
+            if (!loaded.containsKey(version)) {
+                throw unloadable(version, "it is no longer whole in " + partition.topic() + "; put its file again");
+            }
+        }
+        return loaded;
+    }
+
+    /** Reads from the first wanted offset until the last. */
+    private void readParts(NavigableMap<Long, Version> wanted, BiConsumer<Version, ModelRecords.Part> action) {
+        if (wanted.isEmpty()) {
+            return;
+        }
         long resume = position();
-        long end = end();
-        Map<Integer, InputStream> parts = new TreeMap<>();
-        int count = Integer.MAX_VALUE;
-        consumer.seek(
-                partition,
-                offsets.entrySet().stream()
-                        .filter(entry -> entry.getKey().startsWith(prefix))
-                        .mapToLong(Map.Entry::getValue)
-                        .min()
-                        .orElse(end));
+        consumer.seek(partition, wanted.firstKey());
         try {
-            while (parts.size() < count && position() < end) {
+            while (position() <= wanted.lastKey()) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
-                    if (ModelRecords.read(record.key(), record.value()) instanceof ModelRecords.Part part
-                            && part.key().startsWith(prefix)) {
-                        parts.put(part.index(), new ByteArrayInputStream(part.json()));
-                        count = part.count();
+                    Version version = wanted.get(record.offset());
+                    if (version != null
+                            && ModelRecords.read(record.key(), record.value()) instanceof ModelRecords.Part part) {
+                        action.accept(version, part);
                     }
                 }
             }
         } finally {
             consumer.seek(partition, resume);
         }
-        if (parts.size() < count) {
-            throw new UserError("version " + version + " of the model " + name + " is no longer whole in "
-                    + partition.topic() + "; put its file again");
+    }
+
+    private static Model parse(Version version, Collection<byte[]> json) {
+        try {
+            Model model = ModelFiles.read(
+                    new SequenceInputStream(Collections.enumeration(
+                            json.stream().map(ByteArrayInputStream::new).toList())),
+                    version.name + ".json");
+            // The stored hash stands, whatever a later release would make of the same content.
+            return new Model(version.name, version.hash, model.definition());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        } catch (UserError e) {
+            throw unloadable(version, e.getMessage() + ". Run the release that stored it, or put another version");
         }
-        return List.copyOf(parts.values());
+    }
+
+    private static UserError unloadable(Version version, String cause) {
+        return new UserError("cannot load version " + version.hash + " of the model " + version.name + ": " + cause);
     }
 
     @Override

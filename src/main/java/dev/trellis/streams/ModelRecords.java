@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The records of the models topic. A version's JSON is cut into parts that fit a broker's limit, under the keys
  * {@code version/NAME/HASH/PART}. They are written before the entry {@code model/NAME} that makes it active, so no
- * reader sees half a model.
+ * reader sees half a model. The topic also holds what all instances must agree on: the sources, under {@code sources},
+ * and each topic that the state depends on, under {@code topic/NAME}.
  */
 final class ModelRecords {
     private static final int PART_BYTES = 900_000;
@@ -46,7 +47,11 @@ final class ModelRecords {
     }
 
     static String partKey(String name, String version, int index) {
-        return "version/" + name + "/" + version + "/" + index;
+        return versionKey(name, version) + "/" + index;
+    }
+
+    static String versionKey(String name, String version) {
+        return "version/" + name + "/" + version;
     }
 
     static List<Part> split(Model model) {
@@ -66,16 +71,24 @@ final class ModelRecords {
                 .toList();
     }
 
-    /** A {@link ModelEntry} or a {@link Part}, or null if Trellis did not write the record under this key. */
+    /** A {@link ModelEntry}, {@link Part}, {@link SourceSet} or {@link TopicIdentity}, or null if Trellis did not write the record under this key. */
     static @Nullable Object read(byte @Nullable [] keyBytes, byte @Nullable [] value) {
-        ByteBuffer in = Stored.open(value);
-        if (in == null || keyBytes == null) {
+        Stored.Payload payload = Stored.open(value);
+        if (payload == null || keyBytes == null) {
             return null;
         }
+        ByteBuffer in = payload.bytes();
         String key = new String(keyBytes, UTF_8);
         try {
+            if (key.equals(SourceSet.KEY)) {
+                return SourceSet.read(in);
+            }
+            if (key.startsWith(TopicIdentity.KEY_PREFIX)) {
+                TopicIdentity topic = TopicIdentity.read(in);
+                return key.equals(topic.key()) ? topic : null;
+            }
             if (key.startsWith("model/")) {
-                ModelEntry entry = ModelEntry.read(in);
+                ModelEntry entry = ModelEntry.read(in, payload.format());
                 return key.equals(entryKey(entry.name())) ? entry : null;
             }
             Part part = new Part(

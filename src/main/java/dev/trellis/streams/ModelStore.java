@@ -1,6 +1,7 @@
 package dev.trellis.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.trellis.engine.Deployed;
 import dev.trellis.engine.Engine;
@@ -8,20 +9,30 @@ import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.model.Definition;
 import dev.trellis.model.Model;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Future;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Publishes, lists, exports, rolls back and deletes a cluster's models. */
 public final class ModelStore implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ModelStore.class);
+
     private final Cluster cluster;
     private final ModelLog log;
+    private @Nullable KafkaProducer<byte[], byte[]> producer;
 
     private ModelStore(Cluster cluster) {
         this.cluster = cluster;
@@ -46,16 +57,16 @@ public final class ModelStore implements AutoCloseable {
 
     /** The entries of the models in service. */
     public List<ModelEntry> list() {
-        return log.entries().values().stream()
+        return log.entries().stream()
                 .filter(entry -> entry.active().isPresent())
                 .toList();
     }
 
     public ModelEntry entry(String name) {
-        return log.entries().getOrDefault(name, ModelEntry.none(name));
+        return log.written(name).entry();
     }
 
-    private ModelEntry.Release active(String name) {
+    ModelEntry.Release active(String name) {
         return entry(name)
                 .active()
                 .orElseThrow(() -> new UserError("there is no model " + Text.quote(name) + "; "
@@ -69,12 +80,13 @@ public final class ModelStore implements AutoCloseable {
 
     /** The active version, as it was published. */
     public Model get(String name) {
-        return log.load(name, active(name).version());
+        return log.load(new ModelLog.Version(name, active(name).version()));
     }
 
     /** The active version, with what every partition has learned folded in. */
     public Model learned(String name) {
-        Deployed deployed = log.load(name, active(name));
+        active(name);
+        Deployed deployed = entry(name).deploy(log.load(entry(name).activeVersions()));
         if (deployed.model().definition().learns() == null) {
             return deployed.model();
         }
@@ -89,32 +101,94 @@ public final class ModelStore implements AutoCloseable {
 
     /** Makes a version the active one, and returns whether that changed anything. */
     public boolean put(Model model) {
-        Optional<ModelEntry.Release> before = entry(model.name()).active();
-        if (before.filter(release -> release.version().equals(model.version())).isPresent()) {
+        return putAll(List.of(model));
+    }
+
+    /** Publishes the versions that were never seen before, so that a restart undoes no swap, rollback or deletion. */
+    void putNew(List<Model> models) {
+        Map<Boolean, List<Model>> byNeed = models.stream()
+                .collect(Collectors.partitioningBy(
+                        model -> isActive(model) || !entry(model.name()).seen().contains(model.version())));
+        requireNonNull(byNeed.get(false))
+                .forEach(model -> LOG.warn(
+                        "The file of the model {} holds version {}, which was replaced or deleted since; `trellis model put` brings it back",
+                        model.name(),
+                        model.version()));
+        putAll(requireNonNull(byNeed.get(true)));
+    }
+
+    private boolean isActive(Model model) {
+        return entry(model.name())
+                .active()
+                .filter(release -> release.version().equals(model.version()))
+                .isPresent();
+    }
+
+    private boolean putAll(List<Model> models) {
+        List<Model> needed = models.stream()
+                .filter(model -> !isActive(model) || !log.has(new ModelLog.Version(model.name(), model.version())))
+                .toList();
+        if (needed.isEmpty()) {
             return false;
         }
-        ModelEntry.Release release = before.filter(earlier -> continues(model, earlier))
-                .map(earlier -> new ModelEntry.Release(
-                        model.definition().kind(), model.version(), earlier.lineage(), earlier.base()))
-                .orElseGet(() -> new ModelEntry.Release(
-                        model.definition().kind(),
-                        model.version(),
-                        UUID.randomUUID().toString(),
-                        model.version()));
-        try (KafkaProducer<byte[], byte[]> producer = cluster.producer()) {
-            ModelRecords.split(model).stream()
-                    .map(part -> send(producer, part.key(), part.toBytes()))
-                    .toList()
-                    .forEach(cluster::await);
-            write(producer, entry(model.name()).with(release));
-        }
+        String topicId = topicId();
+        Map<String, Change> changes = new LinkedHashMap<>();
+        needed.forEach(model ->
+                changes.put(model.name(), (entry, offset) -> withRelease(entry, model, topicId + "/" + offset)));
+        await(needed.stream()
+                .flatMap(model -> ModelRecords.split(model).stream())
+                .map(part -> send(part.key(), part.toBytes())));
+        change(changes);
         return true;
+    }
+
+    private String topicId() {
+        try (Admin admin = cluster.admin()) {
+            return cluster.describe(admin, List.of(cluster.topics().models())).values().stream()
+                    .map(TopicIdentity::id)
+                    .collect(Collectors.joining());
+        }
+    }
+
+    /**
+     * The entry with a model as its active version. A new lineage is named after the place of the entry that it follows, so
+     * instances that publish a model at the same moment agree on it, and no other cluster's has the name.
+     */
+    private ModelEntry withRelease(ModelEntry entry, Model model, String place) {
+        Optional<ModelEntry.Release> before = entry.active();
+        if (before.filter(release -> release.version().equals(model.version())).isPresent()) {
+            return entry;
+        }
+        String kind = model.definition().kind();
+        String lineage = UUID.nameUUIDFromBytes((place + "/" + model.version()).getBytes(UTF_8))
+                .toString();
+        return entry.with(before.filter(earlier -> continues(model, earlier))
+                .map(earlier -> new ModelEntry.Release(kind, model.version(), earlier.lineage(), earlier.base()))
+                .orElseGet(() -> new ModelEntry.Release(kind, model.version(), lineage, model.version())));
     }
 
     private boolean continues(Model model, ModelEntry.Release earlier) {
         Definition.Learns learns = model.definition().learns();
-        return learns != null
-                && learns.continues(log.load(model.name(), earlier.base()).definition(), earlier.lineage());
+        if (learns == null) {
+            return false;
+        }
+        Model base;
+        try {
+            base = log.load(new ModelLog.Version(model.name(), earlier.base()));
+        } catch (UserError e) {
+            LOG.warn("The new version learns from the start, because Trellis {}", e.getMessage());
+            return false;
+        }
+        return learns.continues(base.definition(), earlier.lineage());
+    }
+
+    /** Makes these the sources of every instance, and returns whether they were others. */
+    boolean putSources(SourceSet sources) {
+        boolean differ = !log.sources().equals(sources);
+        if (differ) {
+            await(Stream.of(send(SourceSet.KEY, sources.toBytes())));
+        }
+        return differ;
     }
 
     /** Goes back one release, and returns its version. */
@@ -124,34 +198,71 @@ public final class ModelStore implements AutoCloseable {
         if (releases == 1) {
             throw new UserError("the model " + name + " has no earlier version");
         }
-        try (KafkaProducer<byte[], byte[]> producer = cluster.producer()) {
-            write(producer, entry(name).keeping(releases - 1));
-        }
+        change(Map.of(
+                name, (entry, offset) -> entry.keeping(Math.min(entry.history().size(), releases - 1))));
         return active(name).version();
     }
 
     public void delete(String name) {
         active(name);
-        try (KafkaProducer<byte[], byte[]> producer = cluster.producer()) {
-            write(producer, entry(name).keeping(0));
-            log.partKeys(name).stream()
-                    .map(key -> send(producer, key, null))
-                    .toList()
-                    .forEach(cluster::await);
+        change(Map.of(name, (entry, offset) -> entry.keeping(0)));
+        await(log.partKeys(name).stream().map(key -> send(key, null)));
+    }
+
+    /** What becomes of an entry, given also the offset of its record. */
+    private interface Change {
+        ModelEntry apply(ModelEntry entry, long offset);
+    }
+
+    /** Writes changed entries. One that overwrote what someone else had just written is made again on top of that. */
+    private void change(Map<String, Change> changes) {
+        Map<String, ModelEntry> bases = new HashMap<>();
+        changes.keySet().forEach(name -> bases.put(name, entry(name)));
+        while (!bases.isEmpty()) {
+            Map<String, ModelEntry> made = new HashMap<>();
+            bases.forEach((name, base) -> made.put(
+                    name,
+                    requireNonNull(changes.get(name))
+                            .apply(base, log.written(name).offset())));
+            Map<String, Future<RecordMetadata>> sent = new HashMap<>();
+            made.forEach((name, entry) -> sent.put(name, send(ModelRecords.entryKey(name), entry.toBytes())));
+            await(sent.values().stream());
+            sent.forEach((name, place) -> bases.compute(
+                    name,
+                    (same, base) ->
+                            overwritten(log.written(name), cluster.await(place).offset(), base)));
         }
     }
 
-    private void write(KafkaProducer<byte[], byte[]> producer, ModelEntry entry) {
-        cluster.await(send(producer, ModelRecords.entryKey(entry.name()), entry.toBytes()));
-        log.readToEnd();
+    /** Another writer's entry that the record at an offset replaced, or null. A still later writer sees to its own. */
+    private static @Nullable ModelEntry overwritten(ModelLog.Written last, long offset, @Nullable ModelEntry base) {
+        return last.offset() != offset
+                        || last.replaced().equals(base)
+                        || last.replaced().equals(last.entry())
+                ? null
+                : last.replaced();
     }
 
-    private Future<RecordMetadata> send(KafkaProducer<byte[], byte[]> producer, String key, byte @Nullable [] value) {
+    private Future<RecordMetadata> send(String key, byte @Nullable [] value) {
+        if (producer == null) {
+            producer = cluster.producer();
+        }
         return producer.send(new ProducerRecord<>(cluster.topics().models(), 0, key.getBytes(UTF_8), value));
+    }
+
+    /** Waits until some records are written and have been read back. */
+    private void await(Stream<Future<RecordMetadata>> records) {
+        log.readTo(records.toList().stream()
+                .mapToLong(record -> cluster.await(record).offset() + 1)
+                .max()
+                .orElse(0));
     }
 
     @Override
     public void close() {
+        if (producer != null) {
+            producer.close(Cluster.PATIENCE);
+        }
         log.close();
     }
 }

@@ -1,6 +1,7 @@
 package dev.trellis.streams;
 
 import dev.trellis.engine.Deployed;
+import dev.trellis.engine.ModelDirectory;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Text;
@@ -9,11 +10,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** The models in service, as the topology sees them. */
-public interface Models {
-    /** The model, as far as the models topic has been read. */
-    @Nullable
-    Deployed find(String name);
-
+public interface Models extends ModelDirectory {
     /** The model, once everything that was published before this input record has been read. */
     default @Nullable Deployed findFor(String name, TopicPartition partition, long offset) {
         return find(name);
@@ -21,8 +18,10 @@ public interface Models {
 
     Collection<Deployed> all();
 
-    /** Whether the model was deleted, as opposed to never having been heard of. */
-    boolean deleted(String name);
+    /** Why a model that was published is not in service here, or null if there is no such cause. */
+    default @Nullable String refusal(String name) {
+        return null;
+    }
 
     /** The model that a record names, or the default one. */
     default Deployed require(@Nullable String name, TopicPartition partition, long offset) {
@@ -32,7 +31,10 @@ public interface Models {
         }
         Deployed found = findFor(name, partition, offset);
         if (found == null) {
-            throw new BadEvent(Reason.UNKNOWN_MODEL, "there is no model " + Text.quote(name));
+            String refusal = refusal(name);
+            throw refusal != null
+                    ? new BadEvent(Reason.TOO_LARGE, refusal)
+                    : new BadEvent(Reason.UNKNOWN_MODEL, "there is no model " + Text.quote(name));
         }
         return found;
     }

@@ -53,9 +53,10 @@ record Parcel(String model, Incoming original, @Nullable Event event) {
     }
 
     static Parcel read(byte @Nullable [] bytes) {
-        ByteBuffer in = Stored.open(bytes);
+        Stored.Payload payload = Stored.open(bytes);
         try {
-            if (in != null) {
+            if (payload != null) {
+                ByteBuffer in = payload.bytes();
                 String model = Packer.text(in);
                 byte[] key = Packer.optionalBytes(in);
                 Origin origin = Origin.read(in);

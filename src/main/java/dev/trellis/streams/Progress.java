@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -18,7 +17,7 @@ import org.apache.kafka.common.TopicPartition;
 final class Progress implements AutoCloseable {
     private final Cluster cluster;
     private final Admin admin;
-    private final List<String> inputs;
+
     private final KafkaConsumer<byte[], byte[]> probe;
 
     /** The offset of the next record that is still to be handled, as far as is known. */
@@ -26,7 +25,6 @@ final class Progress implements AutoCloseable {
 
     private final Map<TopicPartition, Long> probed = new HashMap<>();
     private List<TopicPartition> partitions = List.of();
-    private int rounds;
 
     // The moment being worked towards: first the inputs must pass their ends as of then, and then what they rerouted.
     private long moment;
@@ -36,13 +34,30 @@ final class Progress implements AutoCloseable {
     private volatile long drainedUntil;
     private volatile long contact = System.currentTimeMillis();
     private volatile Map<String, Long> lag = Map.of();
+    private volatile Map<TopicPartition, Position> positions = Map.of();
+    private volatile List<TopicPartition> inputs = List.of();
 
-    /** Takes every topic that the service reads. */
-    Progress(Cluster cluster, Admin admin, List<String> inputs) {
+    /**
+     * How far one partition has been handled.
+     *
+     * @param waiting whether a record is known to be at the offset
+     */
+    record Position(long offset, boolean waiting) {}
+
+    Progress(Cluster cluster, Admin admin) {
         this.cluster = cluster;
         this.admin = admin;
-        this.inputs = inputs;
+
         probe = cluster.consumer();
+    }
+
+    /** Takes every partition that the service reads. */
+    void follow(List<TopicPartition> all) {
+        inputs = all;
+    }
+
+    Map<TopicPartition, Position> positions() {
+        return positions;
     }
 
     long drainedUntil() {
@@ -61,20 +76,15 @@ final class Progress implements AutoCloseable {
 
     /** Asks the brokers once. */
     void update() {
-        if (rounds++ % 20 == 0) {
-            partitions = inputs.stream()
-                    .flatMap(topic -> IntStream.range(
-                                    0, cluster.partitionCount(admin, topic).orElse(0))
-                            .mapToObj(partition -> new TopicPartition(topic, partition)))
-                    .toList();
+        if (!partitions.equals(inputs)) {
+            partitions = inputs;
+            moment = 0;
+        }
+        if (partitions.isEmpty()) {
+            return;
         }
         Map<TopicPartition, Long> before = Map.copyOf(reached);
-        cluster.await(admin.listConsumerGroupOffsets(cluster.topics().name()).partitionsToOffsetAndMetadata())
-                .forEach((partition, committed) -> {
-                    if (committed != null) {
-                        reached.merge(partition, committed.offset(), Math::max);
-                    }
-                });
+        cluster.committed(admin).forEach((partition, offset) -> reached.merge(partition, offset, Math::max));
         long now = System.currentTimeMillis();
         Map<TopicPartition, Long> ends = cluster.ends(admin, partitions);
         ends.forEach((partition, end) -> {
@@ -86,6 +96,10 @@ final class Progress implements AutoCloseable {
                 .collect(Collectors.groupingBy(
                         end -> end.getKey().topic(),
                         Collectors.summingLong(end -> Math.max(0, end.getValue() - reached(end.getKey())))));
+        positions = partitions.stream()
+                .collect(Collectors.toMap(
+                        partition -> partition,
+                        partition -> new Position(reached(partition), isRecordWaiting(partition))));
         contact = now;
         advance(now, ends);
     }
@@ -94,9 +108,13 @@ final class Progress implements AutoCloseable {
         return reached.getOrDefault(partition, 0L);
     }
 
+    private boolean isRecordWaiting(TopicPartition partition) {
+        return probed.getOrDefault(partition, -1L) == reached(partition);
+    }
+
     /** Nobody commits past a tail of transaction markers, aborted or expired records, so this looks for a real one. */
     private void probe(TopicPartition partition) {
-        if (probed.getOrDefault(partition, -1L) == reached(partition)) {
+        if (isRecordWaiting(partition)) {
             return;
         }
         probe.assign(List.of(partition));

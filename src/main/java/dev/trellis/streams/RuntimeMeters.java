@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.processor.StateRestoreListener;
+import org.jspecify.annotations.Nullable;
 
 /** The useful figures of Kafka Streams and the JVM. Streams' own are summed, because their tags change with every thread. */
 final class RuntimeMeters implements StateRestoreListener {
@@ -52,7 +53,7 @@ final class RuntimeMeters implements StateRestoreListener {
         return restored.count();
     }
 
-    void watch(KafkaStreams streams) {
+    void watch(Supplier<@Nullable KafkaStreams> streams) {
         gauge(
                 "kafka.streams.threads.alive",
                 "Stream threads running",
@@ -81,8 +82,9 @@ final class RuntimeMeters implements StateRestoreListener {
                         .sum());
     }
 
-    static DoubleStream values(KafkaStreams streams, String group, String name) {
-        return streams.metrics().values().stream()
+    static DoubleStream values(Supplier<@Nullable KafkaStreams> streams, String group, String name) {
+        return Stream.ofNullable(streams.get())
+                .flatMap(running -> running.metrics().values().stream())
                 .filter(metric -> metric.metricName().name().equals(name)
                         && metric.metricName().group().equals(group))
                 // The consumer that restores state polls only while there is some to restore.

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param instance a name that stays the same across restarts
  * @param returns whether the instance will soon be back after a stop, so that its partitions should wait for it
  * @param advertised the host and port at which other instances reach this one's HTTP server
+ * @param resumeAt where to go on in partitions whose committed offset is lost; without it, the service refuses to start
  */
 public record ServiceSettings(
         List<Model> models,
@@ -35,7 +36,8 @@ public record ServiceSettings(
         Path stateFolder,
         String instance,
         boolean returns,
-        String advertised) {
+        String advertised,
+        @Nullable ResumePoint resumeAt) {
 
     /** The Kafka Streams settings, before the user's own. */
     public Map<String, Object> streamsDefaults(String applicationId) {

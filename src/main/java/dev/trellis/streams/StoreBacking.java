@@ -1,12 +1,14 @@
 package dev.trellis.streams;
 
 import dev.trellis.engine.CachedStates;
+import dev.trellis.engine.ModelId;
 import dev.trellis.engine.Sequences;
 import dev.trellis.engine.States;
 import dev.trellis.event.Stored;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -23,20 +25,23 @@ final class StoreBacking implements CachedStates.Backing {
         this.census = census;
     }
 
-    /** Counts what the store holds already, so that gauges are right after a restart or a rebalance. */
-    void takeCensus() {
+    /** Counts what the store holds already, so that gauges are right after a restart or a rebalance, and returns whose it is. */
+    Set<ModelId> takeCensus() {
+        Set<ModelId> models = new HashSet<>();
         try (KeyValueIterator<Bytes, byte[]> all = store.all()) {
             all.forEachRemaining(entry -> {
                 States.Key key = CachedStates.keyOf(entry.key.get());
-                ByteBuffer payload = Stored.open(entry.value);
+                Stored.Payload payload = Stored.open(entry.value);
                 if (key != null && payload != null) {
-                    grew(key.model(), key.space().measured() ? entry.value.length : 0);
+                    models.add(key.model());
+                    grew(key.model().name(), key.space().measured() ? entry.value.length : 0);
                     if (key.space() == States.Space.SEQUENCE) {
-                        census.of(key.model()).moved(null, Sequences.stateOf(payload));
+                        census.of(key.model().name()).moved(null, Sequences.stateOf(payload.bytes()));
                     }
                 }
             });
         }
+        return models;
     }
 
     @Override

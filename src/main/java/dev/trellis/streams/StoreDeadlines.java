@@ -15,18 +15,20 @@ import org.apache.kafka.streams.state.KeyValueStore;
 
 /** A partition's deadlines, as an index in order of time. */
 final class StoreDeadlines implements Deadlines {
-    private static final byte[] PRESENT = {Stored.VERSION};
+    private static final byte[] PRESENT = {Stored.FIRST_FORMAT};
+    private static final Bytes LOWEST = Bytes.wrap(new byte[Long.BYTES]);
     private static final int AT_ONCE = 1000;
 
     private final KeyValueStore<Bytes, byte[]> store;
 
-    /** No entry is below this. Scans begin here, and so never wade through the tombstones of earlier sweeps. */
-    private Bytes floor = Bytes.wrap(new byte[Long.BYTES]);
+    /** No entry is below this, except those that were left. Scans begin here, and so never wade through the tombstones of earlier sweeps. */
+    private Bytes floor = LOWEST;
 
     private long earliest;
 
     interface Action {
-        void expire(States.Key key, long deadline);
+        /** Returns false to leave the deadline in the store, where sweeps pass over it until {@link #rewind}. */
+        boolean expire(States.Key key, long deadline);
     }
 
     StoreDeadlines(KeyValueStore<Bytes, byte[]> store) {
@@ -36,6 +38,12 @@ final class StoreDeadlines implements Deadlines {
     /** No deadline is before this. */
     long earliest() {
         return earliest;
+    }
+
+    /** Makes the next sweep begin with the deadlines that were left. */
+    void rewind() {
+        floor = LOWEST;
+        earliest = 0;
     }
 
     private static Bytes entry(long time, States.Key key) {
@@ -69,8 +77,8 @@ final class StoreDeadlines implements Deadlines {
                 States.Key key = bytes.length <= Long.BYTES
                         ? null
                         : CachedStates.keyOf(Arrays.copyOfRange(bytes, Long.BYTES, bytes.length));
-                if (key != null) {
-                    action.expire(key, timeOf(entry));
+                if (key != null && !action.expire(key, timeOf(entry))) {
+                    store.put(entry, PRESENT);
                 }
             }
         }
@@ -81,12 +89,14 @@ final class StoreDeadlines implements Deadlines {
         earliest = NEVER;
         try (KeyValueIterator<Bytes, byte[]> entries = store.range(floor, null)) {
             while (entries.hasNext()) {
-                floor = entries.next().key;
-                if (timeOf(floor) > now || due.size() == AT_ONCE) {
-                    earliest = timeOf(floor);
+                Bytes entry = entries.next().key;
+                if (timeOf(entry) > now || due.size() == AT_ONCE) {
+                    floor = entry;
+                    earliest = timeOf(entry);
                     break;
                 }
-                due.add(floor);
+                due.add(entry);
+                floor = Bytes.wrap(Arrays.copyOf(entry.get(), entry.get().length + 1));
             }
         }
         return due;

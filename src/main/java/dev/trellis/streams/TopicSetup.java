@@ -5,12 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.event.UserError;
 import dev.trellis.wire.Channel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.Config;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Creates the topics that are missing, and refuses ones that would lose or split data. */
 final class TopicSetup {
+    static final String FIXED_COUNT =
+            "A key's state lives in the partition that the key hashes to, so the count cannot change. Start a service under a new --name";
+
     private static final int DEFAULT_RECORD_LIMIT = 1 << 20;
     private static final Map<String, String> COMPACT = Map.of(
             TopicConfig.CLEANUP_POLICY_CONFIG,
@@ -52,14 +57,9 @@ final class TopicSetup {
      * @param asked the number that the user gave, if any
      */
     int ensureAll(@Nullable Integer asked, int usual) {
-        List<String> aligned = List.of(
-                topics.changelog(Topics.STATE_STORE),
-                topics.changelog(Topics.DEADLINE_STORE),
-                topics.rerouted(),
-                topics.of(Channel.OBSERVATIONS),
-                topics.of(Channel.LABELS));
+        List<String> aligned = topics.copartitioned();
         Map<String, Integer> existing = new LinkedHashMap<>();
-        aligned.forEach(topic -> cluster.partitionCount(admin, topic).ifPresent(count -> existing.put(topic, count)));
+        cluster.describe(admin, aligned).forEach((name, topic) -> existing.put(name, topic.partitions()));
         int partitions = existing.values().stream().findFirst().orElse(requireNonNullElse(asked, usual));
         existing.forEach((topic, count) -> requireSame(topic + " has " + count, count, existing));
         if (asked != null) {
@@ -68,7 +68,7 @@ final class TopicSetup {
         List<NewTopic> wanted =
                 new ArrayList<>(List.of(topic(topics.models(), 1, COMPACT), topic(topics.tallies(), 1, COMPACT)));
         aligned.forEach(name -> wanted.add(topic(name, partitions, name.endsWith("-changelog") ? COMPACT : Map.of())));
-        Channel.OUTPUTS.forEach(channel -> wanted.add(topic(topics.of(channel), partitions, Map.of())));
+        topics.outputs().forEach(name -> wanted.add(topic(name, partitions, Map.of())));
         ensure(wanted);
         return partitions;
     }
@@ -78,10 +78,8 @@ final class TopicSetup {
                 .findFirst()
                 .filter(first -> first.getValue() != count)
                 .ifPresent(first -> {
-                    throw new UserError(
-                            claim + " partitions, but " + first.getKey() + " has " + first.getValue()
-                                    + ". A key's state lives in the partition that the key"
-                                    + " hashes to, so the counts must agree and cannot change. Give these topics the same count, or start a service under a new --name");
+                    throw new UserError(claim + " partitions, but " + first.getKey() + " has " + first.getValue() + ". "
+                            + FIXED_COUNT);
                 });
     }
 
@@ -108,6 +106,15 @@ final class TopicSetup {
         }
         requireSuitable(
                 wanted.stream().filter(topic -> present.contains(topic.name())).toList());
+        awaitVisible(missing.stream().map(NewTopic::name).toList());
+    }
+
+    /** A broker may hear of a new topic a moment after the controller has created it. */
+    private void awaitVisible(List<String> names) {
+        long deadline = System.nanoTime() + Cluster.PATIENCE.toNanos();
+        while (cluster.describe(admin, names).size() < names.size() && System.nanoTime() < deadline) {
+            LockSupport.parkNanos(Duration.ofMillis(20).toNanos());
+        }
     }
 
     private boolean isDenied(KafkaFuture<Void> creation) {

@@ -2,6 +2,7 @@ package dev.trellis.streams;
 
 import dev.trellis.event.UserError;
 import dev.trellis.wire.Channel;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +40,30 @@ public record Topics(String name) {
 
     String changelog(String store) {
         return name + "-" + store + "-changelog";
+    }
+
+    /** The service's own topics that it reads events from. */
+    List<String> inputs() {
+        return List.of(rerouted(), of(Channel.OBSERVATIONS), of(Channel.LABELS));
+    }
+
+    List<String> changelogs() {
+        return List.of(changelog(STATE_STORE), changelog(DEADLINE_STORE));
+    }
+
+    /** The topics whose partitions go by the key, and whose counts must therefore agree. */
+    List<String> copartitioned() {
+        return Stream.concat(changelogs().stream(), inputs().stream()).toList();
+    }
+
+    /** The topics that hold what is stored. */
+    List<String> stores() {
+        return Stream.concat(changelogs().stream(), Stream.of(tallies(), models()))
+                .toList();
+    }
+
+    List<String> outputs() {
+        return Channel.OUTPUTS.stream().map(this::of).toList();
     }
 
     /** The topic that a word such as {@code decoded} stands for. Any other text is a topic's own name. */

@@ -3,6 +3,7 @@ package dev.trellis.streams;
 import dev.trellis.wire.Channel;
 import dev.trellis.wire.Source;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -30,7 +31,7 @@ public final class Topologies {
 
     private Topologies() {}
 
-    public static Topology build(Wiring wiring) {
+    public static Topology build(Wiring wiring, List<Source> all) {
         Topics topics = wiring.topics();
         // The engine comes first, so that its tasks keep their ids, and their state, as sources come and go.
         Topology topology = source(
@@ -54,7 +55,7 @@ public final class Topologies {
                 new ByteArraySerializer(),
                 among(1),
                 ENGINE);
-        wiring.sources().stream()
+        all.stream()
                 .collect(Collectors.groupingBy(Source::topic, TreeMap::new, Collectors.toList()))
                 .forEach((topic, sources) -> {
                     String name = "source-" + topic;
@@ -70,9 +71,10 @@ public final class Topologies {
         return topology;
     }
 
+    /** Streams may never choose where to read, for it would skip or repeat in silence. {@link InputPositions} does. */
     private static Topology source(Topology topology, String name, String... topics) {
         return topology.addSource(
-                (AutoOffsetReset) null,
+                AutoOffsetReset.none(),
                 name,
                 Topologies::timestamp,
                 new ByteArrayDeserializer(),

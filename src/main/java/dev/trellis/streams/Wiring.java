@@ -4,8 +4,6 @@ import dev.trellis.engine.Board;
 import dev.trellis.wire.Format;
 import dev.trellis.wire.Framing;
 import dev.trellis.wire.SchemaRegistry;
-import dev.trellis.wire.Source;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import org.apache.kafka.common.utils.Utils;
@@ -27,7 +25,7 @@ public record Wiring(
         Format format,
         Framing framing,
         @Nullable SchemaRegistry registry,
-        List<Source> sources,
+
         Meters meters,
         OpenPartitions open,
         long cacheBytes) {

@@ -1,11 +1,13 @@
 package dev.trellis.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.feature.Symbols;
+import dev.trellis.model.Document;
 import dev.trellis.model.Node;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +18,7 @@ import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param fields where the fields are that are not at the top of the record under their own name
  * @param where the values that a record must have to count
  * @param schema the Avro schema of values that come without a registry
+ * @param definition the source as JSON, with its schema in place of the schema's file
  */
 public record Source(
         String topic,
@@ -37,11 +41,21 @@ public record Source(
         Map<String, Place> fields,
         Map<Place, Symbols> where,
         TimeReader.Settings times,
-        @Nullable Schema schema) {
+        @Nullable Schema schema,
+        String definition) {
     private static final int MOST_MODELS = 64;
 
     /** Reads one entry of {@code sources}. A schema file is looked for beside the configuration file. */
     public static Source read(Node node, Path configFile) {
+        return read(node, file -> schema(file, configFile));
+    }
+
+    /** Reads a {@link #definition}. */
+    public static Source parse(String definition) {
+        return read(Node.parseJson(definition, "sources"), text -> new Schema.Parser().parse(text.text()));
+    }
+
+    private static Source read(Node node, Function<Node, Schema> schemas) {
         node.only(
                 "topic",
                 "model",
@@ -63,6 +77,7 @@ public record Source(
                 .ifPresent(map -> map.entries()
                         .forEach((path, value) ->
                                 where.put(Place.of(path, value), new Symbols(value.names(Limits.FIELDS)))));
+        Schema schema = node.find("schema").map(schemas).orElse(null);
         return new Source(
                 node.get("topic").name(),
                 node.find("model").orElseGet(() -> node.get("models")).names(MOST_MODELS),
@@ -73,7 +88,29 @@ public record Source(
                 fields,
                 where,
                 times(node),
-                node.find("schema").map(file -> schema(file, configFile)).orElse(null));
+                schema,
+                definition(node, schema));
+    }
+
+    private static String definition(Node node, @Nullable Schema schema) {
+        Document document = new Document();
+        node.entries()
+                .keySet()
+                .forEach(key ->
+                        document.with(key, node.find(key).map(Source::plain).orElse(null)));
+        return new String(
+                document.with("schema", schema == null ? null : schema.toString())
+                        .toJson(false),
+                UTF_8);
+    }
+
+    private static Object plain(Node node) {
+        if (node.isMap()) {
+            Document map = new Document();
+            node.entries().forEach((key, value) -> map.with(key, plain(value)));
+            return map;
+        }
+        return node.isList() ? node.items().stream().map(Source::plain).toList() : node.text();
     }
 
     private static @Nullable Place place(Node node, String key) {

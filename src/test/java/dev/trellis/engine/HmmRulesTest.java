@@ -215,7 +215,8 @@ class HmmRulesTest {
         Sim sim =
                 new Sim(1, Samples.two("grace: 1m")).symbols("k", "aa").send("k", "{'time': 5, 'values': {'x': 'b'}}");
         sim.models.delete("m");
-        assertThat(sim.partitions.get(0).engine.retire("m", 100)).isFalse();
+        sim.models.delete("m");
+        assertThat(sim.partitions.get(0).engine.tidy(sim.models)).isFalse();
         assertThat(sim.closings()).containsExactly("model_deleted");
         assertThat(sim.reasons()).containsExactly(Reason.UNKNOWN_MODEL);
         assertThat(sim.partitions.get(0).store).isEmpty();

@@ -2,7 +2,6 @@ package dev.trellis.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +11,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.cli.Instance;
 import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
+import dev.trellis.event.Stored;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.Child;
@@ -39,8 +39,6 @@ import java.util.random.RandomGenerator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -208,7 +206,7 @@ class ServiceIT {
         assertThat(rig.read("beliefs", 1)).hasSize(1);
 
         byte[] newer = ModelEntry.none("m").toBytes();
-        newer[0]++;
+        newer[0] = Stored.LAST_FORMAT + 1;
         rig.send(new ProducerRecord<>(rig.name + ".models", Samples.json("model/m"), newer));
         assertThat(instance.service().failure().get(30, TimeUnit.SECONDS))
                 .hasMessageContaining("Run the newer release");
@@ -302,19 +300,5 @@ class ServiceIT {
             assertThat(Run.parse(get.apply("").body()).at("/keys/s1").asInt()).isEqualTo(keys.size());
             assertThat(get.apply("/keys?prefix=k").body()).isEqualTo("[\"k3\",\"k4\",\"k5\",\"k6\"]");
         }
-    }
-
-    @Test
-    void aChangedPartitionCountIsRefusedWithTheWayOut() throws Exception {
-        rig.serve("data").close();
-        try (Admin admin = rig.cluster.admin()) {
-            admin.createPartitions(Map.of(rig.name + ".observations", NewPartitions.increaseTo(6)))
-                    .all()
-                    .get();
-            await().until(() ->
-                    rig.cluster.partitions(rig.name + ".observations").size() == 6);
-        }
-        assertThatThrownBy(() -> rig.serve("data"))
-                .hasMessageContainingAll("observations has 6 partitions", "has 4", "a new --name");
     }
 }

@@ -144,15 +144,55 @@ class StoredFormatsTest {
                 .isEqualTo(parcel().toBytes(List.of("x")));
     }
 
+    /** A schema that gains a field has another fingerprint, and the released one must then be kept beside it. */
+    @Test
+    void recordsWrittenUnderTheReleasedSchemasOpen() throws IOException {
+        Map<String, byte[]> records = samples("avro");
+        assertThat(records)
+                .containsOnlyKeys(
+                        "observations",
+                        "labels",
+                        "beliefs",
+                        "changes",
+                        "decoded",
+                        "classifications",
+                        "inferences",
+                        "rejected");
+        ValueReader reader = new ValueReader(null, null);
+        assertThat(records.values())
+                .allSatisfy(record -> assertThat(
+                                reader.tree(record, null).path("model").asText())
+                        .isEqualTo("m"));
+        assertThat(reader.observation(records.get("observations"), null)
+                        .events()
+                        .get(0)
+                        .values()
+                        .get("x"))
+                .isEqualTo("a");
+        assertThat(reader.label(records.get("labels"), null)).isEqualTo(new Label("m", "i", "l"));
+    }
+
+    @Test
+    void anEntryKeepsTheFirstFormatUntilItsModelIsPutAgainAfterADelete() {
+        ModelEntry.Release release = new ModelEntry.Release("hmm", "v", "l", "v");
+        ModelEntry first = ModelEntry.none("m").with(release);
+        ModelEntry again = first.keeping(0).with(release);
+        assertThat(Stream.of(first, first.keeping(0), again)
+                        .map(entry -> Stored.open(entry.toBytes()).format()))
+                .containsExactly(1, 1, 2);
+        assertThat(ModelRecords.read("model/m".getBytes(UTF_8), again.toBytes()))
+                .isEqualTo(again);
+    }
+
     @Test
     void aValueFromANewerReleaseStopsItAndIsNotOverwritten() throws IOException {
         Sim sim = restored();
-        sim.partitions.get(0).store.values().forEach(value -> value[0]++);
+        sim.partitions.get(0).store.values().forEach(value -> value[0] = Stored.LAST_FORMAT + 1);
         assertThatThrownBy(() -> sim.send("k", "{'model': 'm', 'end': true}"))
                 .isInstanceOf(Stored.TooNew.class)
-                .hasMessageContaining("format 2");
+                .hasMessageContaining("format " + (Stored.LAST_FORMAT + 1));
         assertThat(sim.partitions.get(0).store.values())
                 .hasSameSizeAs(samples("state").values())
-                .allMatch(value -> value[0] == 2);
+                .allMatch(value -> value[0] == Stored.LAST_FORMAT + 1);
     }
 }

@@ -1,5 +1,6 @@
 package dev.trellis.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -24,13 +25,18 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -48,6 +54,7 @@ class TopologyTest {
             new FixedModels(Samples.two("idleTimeout: 1m"), Samples.classifier("labelWindow: 1h"));
     private final Meters meters = new Meters(models);
     private final AtomicLong drained = new AtomicLong();
+    private Wiring wiring;
     private TopologyTestDriver driver;
 
     @BeforeEach
@@ -56,21 +63,24 @@ class TopologyTest {
                 folder.resolve("source.yaml"),
                 "{topic: plant, model: m, key: 'device.ids[1]', time: at, timeFormat: s, fields: {x: reading.x}, where: {type: pump}}");
         Board board = new Board();
+        wiring = new Wiring(
+                TOPICS,
+                1,
+                models,
+                "m",
+                lineage -> board,
+                drained::get,
+                Format.JSON,
+                Framing.SINGLE_OBJECT,
+                null,
+                meters,
+                new OpenPartitions(),
+                1 << 20);
         driver = new TopologyTestDriver(
-                Topologies.build(new Wiring(
-                        TOPICS,
-                        1,
-                        models,
-                        "m",
-                        lineage -> board,
-                        drained::get,
-                        Format.JSON,
-                        Framing.SINGLE_OBJECT,
-                        null,
-                        List.of(Source.read(Node.read(config), config)),
-                        meters,
-                        new OpenPartitions(),
-                        1 << 20)),
+                Topologies.build(
+                        wiring,
+                        SourceSet.of(List.of(Source.read(Node.read(config), config)))
+                                .sources()),
                 Utils.mkProperties(Map.of(StreamsConfig.STATE_DIR_CONFIG, folder.toString())),
                 START);
     }
@@ -195,5 +205,53 @@ class TopologyTest {
             assertThat(all.hasNext()).isFalse();
         }
         assertThat(meters.scrape()).doesNotContain("model=\"c\"");
+    }
+
+    @Test
+    void theDeadlinesOfAModelThatIsOutOfServiceWaitForIt() {
+        observe("k", "{'values': {'x': 'a'}}");
+        models.withhold("m");
+        drained.set(START.plusSeconds(3600).toEpochMilli());
+        driver.advanceWallClockTime(Duration.ofHours(1));
+        driver.advanceWallClockTime(Duration.ofSeconds(5));
+        assertThat(read("decoded")).isEmpty();
+        models.put(Samples.two("idleTimeout: 1m"));
+        driver.advanceWallClockTime(Duration.ofSeconds(5));
+        assertThat(read("decoded"))
+                .extracting(run -> run.path("closed").asText())
+                .containsExactly("idle");
+    }
+
+    @Test
+    void aRevivedTaskClosesItsIdleSequencesAndItsOldPunctuatorsAreGone() {
+        MockProcessorContext<byte[], byte[]> context = new MockProcessorContext<>();
+        for (String name : List.of(Topics.STATE_STORE, Topics.DEADLINE_STORE)) {
+            KeyValueStore<Bytes, byte[]> store = Stores.keyValueStoreBuilder(
+                            Stores.inMemoryKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray())
+                    .withLoggingDisabled()
+                    .build();
+            store.init(context.getStateStoreContext(), store);
+            context.addStateStore(store);
+        }
+        context.setCurrentSystemTimeMs(START.toEpochMilli());
+        EngineProcessor processor = new EngineProcessor(wiring);
+        processor.init(context);
+        List<MockProcessorContext.CapturedPunctuator> old = context.scheduledPunctuators();
+        processor.close();
+        processor.init(context);
+        assertThat(old).isNotEmpty().allMatch(MockProcessorContext.CapturedPunctuator::cancelled);
+        for (int offset = 0; offset < 3; offset++) {
+            context.setRecordMetadata("t.observations", 0, offset);
+            processor.process(
+                    new Record<>(Samples.json("k"), Samples.json("{'values': {'x': 'a'}}"), START.toEpochMilli()));
+        }
+        drained.set(START.plusSeconds(3600).toEpochMilli());
+        context.scheduledPunctuators().stream()
+                .filter(punctuator -> !punctuator.cancelled())
+                .forEach(punctuator -> punctuator.getPunctuator().punctuate(drained.get()));
+        assertThat(context.forwarded("engine-decoded"))
+                .last()
+                .satisfies(run ->
+                        assertThat(new String(run.record().value(), UTF_8)).contains("\"to\":2", "idle"));
     }
 }

@@ -1,19 +1,18 @@
 package dev.trellis.support;
 
 import dev.trellis.engine.Deployed;
+import dev.trellis.engine.ModelId;
 import dev.trellis.model.Model;
 import dev.trellis.streams.Models;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Models that a test puts in service itself. Versions of one name share a lineage. */
+/** Models that a test puts in service itself. */
 public final class FixedModels implements Models {
     private final Map<String, Deployed> active = new ConcurrentHashMap<>();
-    private final Set<String> deleted = new HashSet<>();
+    private final Map<String, Integer> deletions = new ConcurrentHashMap<>();
 
     public FixedModels(Model... models) {
         Stream.of(models).forEach(this::put);
@@ -21,20 +20,25 @@ public final class FixedModels implements Models {
 
     public void put(Model model) {
         Deployed before = active.get(model.name());
+        ModelId id = new ModelId(model.name(), deletions.getOrDefault(model.name(), 0));
         boolean continues = before != null
                 && model.definition().learns() != null
                 && model.definition().learns().continues(before.base().definition(), before.lineage());
         active.put(
                 model.name(),
                 continues
-                        ? new Deployed(model, before.lineage(), before.base())
-                        : new Deployed(model, "lineage-" + model.version(), model));
-        deleted.remove(model.name());
+                        ? new Deployed(id, model, before.lineage(), before.base())
+                        : new Deployed(id, model, "lineage-" + model.version() + "+".repeat(id.generation()), model));
     }
 
     public void delete(String name) {
         active.remove(name);
-        deleted.add(name);
+        deletions.merge(name, 1, Integer::sum);
+    }
+
+    /** Takes a model out of service without deleting it, as when it cannot be loaded. */
+    public void withhold(String name) {
+        active.remove(name);
     }
 
     @Override
@@ -48,7 +52,12 @@ public final class FixedModels implements Models {
     }
 
     @Override
-    public boolean deleted(String name) {
-        return deleted.contains(name);
+    public boolean deleted(ModelId model) {
+        return model.generation() < deletions.getOrDefault(model.name(), 0);
+    }
+
+    @Override
+    public boolean superseded(ModelId model, String lineage) {
+        return !active.get(model.name()).lineage().equals(lineage);
     }
 }

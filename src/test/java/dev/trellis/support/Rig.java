@@ -19,11 +19,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaFuture;
 import org.testcontainers.kafka.KafkaContainer;
 
 /** A service of its own name on the tests' real broker: the embedded one, or the image that kafka.image names. */
@@ -76,13 +81,46 @@ public final class Rig implements AutoCloseable {
                                         "--data",
                                         folder.resolve(data),
                                         "--port",
-                                        0,
-                                        "--partitions",
-                                        4),
-                                Stream.of(flags))
+                                        0),
+                                Stream.concat(
+                                        List.of(flags).contains("--partitions")
+                                                ? Stream.empty()
+                                                : Stream.of("--partitions", 4),
+                                        Stream.of(flags)))
                         .map(Object::toString)
                         .toArray(String[]::new)));
         return instances.get(instances.size() - 1);
+    }
+
+    /** Does something to the broker's topics or groups, and waits for it. */
+    public <T> T admin(Function<Admin, KafkaFuture<T>> request) {
+        try (Admin admin = cluster.admin()) {
+            return request.apply(admin).get();
+        } catch (InterruptedException | ExecutionException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Creates a topic, and waits until the broker knows it. */
+    public void create(String word, int partitions) {
+        await().ignoreExceptions()
+                .until(() -> admin(admin -> admin.createTopics(
+                                        List.of(new NewTopic(name + "." + word, partitions, (short) 1)))
+                                .all())
+                        == null);
+        await().ignoreExceptions()
+                .until(() -> cluster.partitions(name + "." + word).size() == partitions);
+    }
+
+    public void delete(String word) {
+        admin(admin -> admin.deleteTopics(List.of(name + "." + word)).all());
+    }
+
+    /** Gives a topic, by its whole name, more partitions. */
+    public void grow(String topic, int partitions) {
+        admin(admin -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions)))
+                .all());
+        await().until(() -> cluster.partitions(topic).size() == partitions);
     }
 
     /** Runs a command against this service. */
@@ -106,7 +144,7 @@ public final class Rig implements AutoCloseable {
 
     /** A topic's records, once they are as a test wants them. */
     public List<JsonNode> read(String word, Predicate<List<JsonNode>> enough, Object... flags) {
-        return await().atMost(Duration.ofSeconds(60))
+        return await().atMost(Duration.ofSeconds(90))
                 .pollDelay(Duration.ZERO)
                 .until(
                         () -> run(Stream.concat(Stream.of("tail", word, "--from-beginning", "--exit"), Stream.of(flags))

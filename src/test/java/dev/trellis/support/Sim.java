@@ -191,16 +191,23 @@ public final class Sim {
         public void restart() {
             boards.clear();
             engine = new Engine(new Ports(new CachedStates(this, true, cacheBytes), this, this, this));
+            store.keySet().stream()
+                    .map(key -> CachedStates.keyOf(key).model())
+                    .distinct()
+                    .toList()
+                    .forEach(engine::resume);
         }
 
         void tidy() {
             Map.copyOf(deadlines).forEach((key, deadline) -> {
                 if (deadline <= now) {
                     deadlines.remove(key);
-                    engine.expire(models.find(key.model()), key, deadline, now);
+                    if (!engine.expire(models, key, deadline, now)) {
+                        deadlines.put(key, deadline);
+                    }
                 }
             });
-            models.all().forEach(model -> engine.tidy(model, 1000));
+            engine.tidy(models);
         }
 
         @Override
