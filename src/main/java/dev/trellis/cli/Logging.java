@@ -19,6 +19,7 @@ import org.slf4j.LoggerFactory;
 final class Logging {
     /** These tell of normal events as warnings and errors, or say again what Trellis reports in one line. */
     private static final List<String> CHATTY = List.of(
+            "io.javalin.Javalin",
             "org.apache.kafka.clients.NetworkClient",
             "org.apache.kafka.clients.admin",
             "org.apache.kafka.clients.ClientUtils",

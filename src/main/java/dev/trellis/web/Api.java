@@ -9,11 +9,14 @@ import dev.trellis.model.Model;
 import dev.trellis.streams.Lookups;
 import dev.trellis.streams.Service;
 import dev.trellis.wire.Channel;
+import io.javalin.http.Context;
+import io.javalin.http.NotFoundResponse;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -35,40 +38,10 @@ final class Api implements AutoCloseable {
         pulse = new Pulse(service.meters());
     }
 
-    /**
-     * Answers a request.
-     *
-     * @param path the decoded parts after /api: at most a collection, a model, a word and a key
-     * @param forwarded whether another instance asks, for what this one has
-     */
-    Reply answer(List<String> path, Map<String, String> query, boolean forwarded) {
+    /** An answer, or 503 with the cause while Kafka or a partition is away. */
+    Reply orUnavailable(Supplier<Reply> answer) {
         try {
-            if (path.size() > 1 && path.get(0).equals("models")) {
-                Deployed model = service.models().find(path.get(1));
-                return model == null
-                        ? Reply.error(404, "there is no such model")
-                        : ofModel(model, path.subList(2, path.size()), query, forwarded);
-            }
-            return switch (String.join("/", path)) {
-                case "models" ->
-                    Reply.json(service.models().all().stream()
-                            .map(Deployed::model)
-                            .sorted(Comparator.comparing(Model::name))
-                            .map(ModelViews::brief)
-                            .toList());
-                case "status" ->
-                    Reply.json(Map.of(
-                            "name",
-                            service.cluster().topics().name(),
-                            "status",
-                            requireNonNullElse(service.problem(), "ready"),
-                            "instances",
-                            1 + service.lookups().peers().size(),
-                            "samples",
-                            pulse.samples()));
-                case "rejections" -> Reply.json(recent.rejections());
-                default -> Reply.error(404, "no such page");
-            };
+            return answer.get();
         } catch (Lookups.Moving | UserError e) {
             return Reply.error(503, String.valueOf(e.getMessage()));
         } catch (KafkaException e) {
@@ -76,32 +49,77 @@ final class Api implements AutoCloseable {
         }
     }
 
-    private Reply ofModel(Deployed model, List<String> path, Map<String, String> query, boolean forwarded) {
-        String here = "/api/models/" + Peers.encode(model.name());
-        // A browser drops a key such as ".." from a path, so it may come in the query too.
-        String key = path.size() == 2 ? path.get(1) : query.get("key");
-        return switch (path.isEmpty() ? "" : path.get(0)) {
-            case "" ->
-                Reply.json(
-                        forwarded
-                                ? counted(model)
-                                : ModelViews.full(
-                                        model.model(),
-                                        peers.askAll(here, ModelViews.Counted.class).stream()
-                                                .reduce(counted(model), ModelViews.Counted::plus),
-                                        recent));
-            case "keys" ->
-                key == null
-                        ? search(model, query.getOrDefault("prefix", ""), here, forwarded)
-                        : lookUp(model, key, here, forwarded);
-            case "history" ->
-                Reply.json(Map.of(
-                        "beliefs",
-                        recent.of(Channel.BELIEFS, model.name(), requireNonNullElse(key, "")),
-                        "decoded",
-                        recent.of(Channel.DECODED, model.name(), requireNonNullElse(key, ""))));
-            default -> Reply.error(404, "no such page");
-        };
+    Reply models() {
+        return Reply.json(service.models().all().stream()
+                .map(Deployed::model)
+                .sorted(Comparator.comparing(Model::name))
+                .map(ModelViews::brief)
+                .toList());
+    }
+
+    Reply status() {
+        return Reply.json(Map.of(
+                "name",
+                service.cluster().topics().name(),
+                "status",
+                requireNonNullElse(service.problem(), "ready"),
+                "instances",
+                1 + service.lookups().peers().size(),
+                "samples",
+                pulse.samples()));
+    }
+
+    Reply rejections() {
+        return Reply.json(recent.rejections());
+    }
+
+    Reply model(Context request) {
+        Deployed model = modelOf(request);
+        return Reply.json(
+                isForwarded(request)
+                        ? counted(model)
+                        : ModelViews.full(
+                                model.model(),
+                                peers.askAll(pathOf(model), ModelViews.Counted.class).stream()
+                                        .reduce(counted(model), ModelViews.Counted::plus),
+                                recent));
+    }
+
+    Reply keys(Context request) {
+        Deployed model = modelOf(request);
+        String key = keyOf(request);
+        return key == null
+                ? search(model, requireNonNullElse(request.queryParam("prefix"), ""), isForwarded(request))
+                : lookUp(model, key, isForwarded(request));
+    }
+
+    Reply history(Context request) {
+        String model = modelOf(request).name();
+        String key = requireNonNullElse(keyOf(request), "");
+        return Reply.json(Map.of(
+                "beliefs", recent.of(Channel.BELIEFS, model, key), "decoded", recent.of(Channel.DECODED, model, key)));
+    }
+
+    private Deployed modelOf(Context request) {
+        Deployed model = service.models().find(request.pathParam("model"));
+        if (model == null) {
+            throw new NotFoundResponse("there is no such model");
+        }
+        return model;
+    }
+
+    /** A browser drops a key such as ".." from a path, so it may come in the query too. */
+    private static @Nullable String keyOf(Context request) {
+        return request.pathParamMap().getOrDefault("key", request.queryParam("key"));
+    }
+
+    /** Whether another instance asks, for what this one has. */
+    private static boolean isForwarded(Context request) {
+        return request.header(Peers.FORWARDED) != null;
+    }
+
+    private static String pathOf(Deployed model) {
+        return "/api/models/" + Peers.encode(model.name());
     }
 
     private ModelViews.Counted counted(Deployed model) {
@@ -110,10 +128,10 @@ final class Api implements AutoCloseable {
                 List.of(service.meters().of(model.name()).quality().report()));
     }
 
-    private Reply lookUp(Deployed model, String key, String here, boolean forwarded) {
+    private Reply lookUp(Deployed model, String key, boolean forwarded) {
         Optional<String> owner = service.lookups().owner(key).filter(address -> !forwarded);
         if (owner.isPresent()) {
-            return peers.ask(owner.get(), here + "/keys?key=" + Peers.encode(key))
+            return peers.ask(owner.get(), pathOf(model) + "/keys?key=" + Peers.encode(key))
                     .join();
         }
         return service.lookups()
@@ -122,9 +140,10 @@ final class Api implements AutoCloseable {
                 .orElseGet(() -> Reply.error(404, "this key has no open sequence"));
     }
 
-    private Reply search(Deployed model, String prefix, String here, boolean forwarded) {
-        List<String[]> others =
-                forwarded ? List.of() : peers.askAll(here + "/keys?prefix=" + Peers.encode(prefix), String[].class);
+    private Reply search(Deployed model, String prefix, boolean forwarded) {
+        List<String[]> others = forwarded
+                ? List.of()
+                : peers.askAll(pathOf(model) + "/keys?prefix=" + Peers.encode(prefix), String[].class);
         return Reply.json(Stream.concat(
                         service.lookups().search(model.name(), prefix, SUGGESTIONS).stream(),
                         others.stream().flatMap(Arrays::stream))

@@ -17,8 +17,7 @@ final class Pages {
 
     private Pages() {}
 
-    static Reply get(String requested) {
-        String path = requested.equals("/") ? "/index.html" : requested;
+    static Reply get(String path) {
         String resource = CHART_FILES.contains(path)
                 ? CHARTS + path
                 : OWN.matcher(path).matches() ? "/dev/trellis/web" + path : null;

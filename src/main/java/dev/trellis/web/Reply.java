@@ -3,10 +3,8 @@ package dev.trellis.web;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.sun.net.httpserver.Headers;
-import com.sun.net.httpserver.HttpExchange;
 import dev.trellis.wire.Json;
-import java.io.IOException;
+import io.javalin.http.Context;
 import java.io.UncheckedIOException;
 import java.util.Map;
 
@@ -34,25 +32,21 @@ record Reply(int status, String type, byte[] body) {
         }
     }
 
-    void send(HttpExchange exchange) throws IOException {
-        Headers headers = exchange.getResponseHeaders();
-        headers.set("Content-Type", type);
-        headers.set("Cache-Control", "no-store");
-        headers.set("X-Content-Type-Options", "nosniff");
-        headers.set("Referrer-Policy", "no-referrer");
-        headers.set(
-                "Content-Security-Policy",
-                "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+    void send(Context request) {
+        request.status(status)
+                .contentType(type)
+                .header("Cache-Control", "no-store")
+                .header("X-Content-Type-Options", "nosniff")
+                .header("Referrer-Policy", "no-referrer")
+                .header(
+                        "Content-Security-Policy",
+                        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
+                .result(body);
         if (status == 401) {
             // A browser then asks for the token itself, and keeps it out of addresses and scripts.
-            headers.set(
+            request.header(
                     "WWW-Authenticate",
                     "Basic realm=\"Trellis: any user name, and the token as the password\", charset=\"UTF-8\"");
-        }
-        boolean head = exchange.getRequestMethod().equals("HEAD");
-        exchange.sendResponseHeaders(status, head ? -1 : body.length);
-        if (!head) {
-            exchange.getResponseBody().write(body);
         }
     }
 }
