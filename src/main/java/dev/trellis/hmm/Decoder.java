@@ -5,11 +5,13 @@ import dev.trellis.event.Distribution;
 import dev.trellis.event.Packer;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Stored;
+import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class Decoder {
     /** The lag at which no decision is ever forced. */
     public static final long NO_MAX_LAG = Long.MAX_VALUE;
+
+    /**
+     * The most decided segments that wait to be taken, which is about 60 MB. With more, they are discarded and beliefs go
+     * on. The next call that takes the path then throws a {@link UserError} that names the lost indexes, and later calls
+     * give the path from there on.
+     */
+    public static final int UNTAKEN_SEGMENTS = 1_000_000;
 
     private Workspace workspace;
     private Filter filter;
@@ -127,7 +136,11 @@ public final class Decoder {
         return viterbi.scores().logProbability(pathState());
     }
 
-    /** Takes the segments that every surviving path agrees on and that have not been taken yet. */
+    /**
+     * Takes the segments that every surviving path agrees on and that have not been taken yet.
+     *
+     * @throws UserError if more than {@link #UNTAKEN_SEGMENTS} waited
+     */
     public List<Segment> decided() {
         viterbi.settle(workspace);
         return viterbi.take();
@@ -151,6 +164,8 @@ public final class Decoder {
     /**
      * Ends the sequence and takes all of its path that has not been taken. If that is nothing, one empty segment marks
      * the end. The decoder is of no further use.
+     *
+     * @throws UserError if more than {@link #UNTAKEN_SEGMENTS} waited
      */
     public List<Segment> finish() {
         if (length() > 0) {
@@ -161,14 +176,22 @@ public final class Decoder {
 
     /** Carries on under another model with the same state names, in any order. */
     public void moveTo(Workspace other) {
-        List<String> names = hmm().states();
-        if (!names.equals(other.hmm.states())) {
-            int[] order = other.hmm.states().stream().mapToInt(names::indexOf).toArray();
-            filter = filter.reordered(order);
-            viterbi.reorder(order, workspace);
-        }
+        reorder(hmm().states(), other.hmm.states());
         workspace = other;
         reviveFaintStates();
+    }
+
+    private void reorder(List<String> before, List<String> after) {
+        if (before.equals(after)) {
+            return;
+        }
+        if (!Set.copyOf(before).equals(Set.copyOf(after))) {
+            throw new UserError(
+                    "the decoder has the states " + Text.list(before) + ", but the model has " + Text.list(after));
+        }
+        int[] order = after.stream().mapToInt(before::indexOf).toArray();
+        filter = filter.reordered(order);
+        viterbi.reorder(order, workspace);
     }
 
     private void reviveFaintStates() {
@@ -187,21 +210,27 @@ public final class Decoder {
         return 400 + 20 * hmm().size() + viterbi.footprint();
     }
 
-    /** The decoder as bytes, version first. Take what is decided beforehand. */
+    /** The decoder as bytes, with its state names and its lag limit. Take what is decided beforehand. */
     public byte[] save() {
         Packer out = new Packer();
         write(out);
-        return Stored.seal(out);
+        return Stored.seal(out.putLong(maxLag).putTexts(hmm().states()));
     }
 
-    /** The decoder that {@link #save} gave, under a model with the same states. */
+    /** The decoder that {@link #save} gave, under a model with the same state names, in any order. */
     public static Decoder restore(byte[] saved, Hmm hmm) {
         Stored.Payload payload = Stored.open(saved);
         ByteBuffer in = payload == null ? null : payload.bytes();
         if (in == null) {
             throw new UserError("these bytes are not a saved decoder, or they are damaged");
         }
-        return read(in, new Workspace(hmm));
+        Decoder decoder = read(in, new Workspace(hmm));
+        // What 0.1.0 saved ends here, so its states are taken to be in the model's order.
+        if (in.hasRemaining()) {
+            decoder.maxLag = in.getLong();
+            decoder.reorder(Packer.texts(in), hmm.states());
+        }
+        return decoder;
     }
 
     /** Writes it as part of a larger stored value. */

@@ -2,6 +2,7 @@ package dev.trellis.hmm;
 
 import dev.trellis.event.Limits;
 import dev.trellis.event.Packer;
+import dev.trellis.event.UserError;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,11 +18,14 @@ final class Viterbi implements Survivors.Sink {
     private static final long NEVER = Long.MAX_VALUE;
 
     private final int size;
-    private final List<Segment> decided = new ArrayList<>();
+    private final ArrayList<Segment> decided = new ArrayList<>();
     private Scores free;
     private @Nullable Scores forced;
     private Survivors survivors;
     private long exactFrom;
+
+    /** Where the part of the path begins that was discarded because nobody took it. */
+    private long discardedFrom = NEVER;
 
     Viterbi(int size) {
         this(size, new Scores(size), new Survivors(size, 0));
@@ -127,6 +131,9 @@ final class Viterbi implements Survivors.Sink {
 
     @Override
     public void accept(int state, long from, long to, long sinceIndex, long since) {
+        if (discardedFrom != NEVER) {
+            return;
+        }
         if (from < exactFrom && exactFrom <= to) {
             accept(state, from, exactFrom - 1, sinceIndex, since);
             accept(state, exactFrom, to, sinceIndex, since);
@@ -136,13 +143,28 @@ final class Viterbi implements Survivors.Sink {
         int last = decided.size() - 1;
         if (from > sinceIndex && last >= 0 && decided.get(last).exact() == exact) {
             decided.set(last, new Segment(state, decided.get(last).from(), to, sinceIndex, since, exact));
-        } else {
+        } else if (decided.size() < Decoder.UNTAKEN_SEGMENTS) {
             decided.add(new Segment(state, from, to, sinceIndex, since, exact));
+        } else {
+            discardedFrom = decided.get(0).from();
+            decided.clear();
+            decided.trimToSize();
         }
+    }
+
+    private void reportDiscarded() {
+        long from = discardedFrom;
+        discardedFrom = NEVER;
+        throw new UserError("the path from index " + from + " to " + (survivors.decided() - 1)
+                + " was discarded, because more than " + Decoder.UNTAKEN_SEGMENTS
+                + " segments waited to be taken; call decided() now and then");
     }
 
     /** Hands over the segments found since the last call. */
     List<Segment> take() {
+        if (discardedFrom != NEVER) {
+            reportDiscarded();
+        }
         if (decided.isEmpty()) {
             return List.of();
         }
@@ -156,17 +178,23 @@ final class Viterbi implements Survivors.Sink {
         return survivors.undecided(steering().leader());
     }
 
-    /** Renames the states, so that state i is what was order[i]. What is decided must have been taken. */
+    /** Renames the states, so that state i is what was order[i]. */
     void reorder(int[] order, Workspace workspace) {
         survivors.grow(steering(), workspace.tree);
         survivors.reorder(order);
         free = free.reordered(order);
         forced = forced == null ? null : forced.reordered(order);
+        int[] renamed = new int[size];
+        for (int state = 0; state < size; state++) {
+            renamed[order[state]] = state;
+        }
+        decided.replaceAll(run ->
+                new Segment(renamed[run.state()], run.from(), run.to(), run.sinceIndex(), run.since(), run.exact()));
     }
 
     /** What is decided must have been taken. */
     void write(Packer out, Workspace workspace) {
-        if (!decided.isEmpty()) {
+        if (!decided.isEmpty() || discardedFrom != NEVER) {
             throw new IllegalStateException("take the decided segments before saving a decoder");
         }
         survivors.grow(steering(), workspace.tree);
