@@ -1,5 +1,7 @@
 package dev.trellis.files;
 
+import static java.util.Objects.requireNonNullElse;
+
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
@@ -7,6 +9,8 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.trellis.event.Columns;
 import dev.trellis.event.Limits;
+import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import java.io.Reader;
 import java.util.ArrayList;
@@ -21,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** CSV with commas, semicolons, tabs or bars. Its header is the early row that names the most of what is looked for. */
 final class CsvTable implements Table {
     /** A separator that no file has, for a single column whose cells may hold the others. */
-    static final char NONE = '\0';
+    private static final char NONE = '\0';
 
     private static final char[] SEPARATORS = {NONE, ',', ';', '\t', '|'};
     private static final int SAMPLED_ROWS = 50;
@@ -30,7 +34,11 @@ final class CsvTable implements Table {
     private final Layout layout;
     private final Columns header;
     private final int namedWidth;
+    private final Predicate<String> cut;
     private boolean hadTotal;
+    private @Nullable CsvRecord last;
+    private boolean ended;
+    private @Nullable Line quoteFault;
     private @Nullable CsvRecord ahead;
 
     private record Layout(char separator, long line, List<String> cells, long score) {}
@@ -39,15 +47,23 @@ final class CsvTable implements Table {
      * Finds the layout in a sample from the start of the text.
      *
      * @param wanted whether a header is one that is looked for
+     * @param cut whether a cell is from a line that {@link BoundedLines} has cut
      */
-    CsvTable(Reader text, String sample, Predicate<String> wanted) {
+    CsvTable(Reader text, String sample, Predicate<String> wanted, Predicate<String> cut) {
+        this.cut = cut;
         Layout best = new Layout(',', 0, List.of(), -1);
         for (char separator : SEPARATORS) {
             Layout candidate = layout(sample, separator, wanted);
             best = candidate.score > best.score ? candidate : best;
         }
         layout = best;
-        records = reader(layout.separator, sample).build(handler(), text).iterator();
+        if (layout.cells.size() > Limits.FIELDS + 4) {
+            throw new UserError("the header is past the limit of " + Limits.FIELDS + " fields");
+        }
+        records = reader(layout.separator, sample)
+                .skipEmptyLines(false)
+                .build(handler(), text)
+                .iterator();
         List<String> names = new ArrayList<>();
         int named = 0;
         for (String cell : layout.cells) {
@@ -75,8 +91,9 @@ final class CsvTable implements Table {
                 .maxBufferSize(2 * Limits.RECORD_BYTES);
     }
 
-    static CsvRecordHandler handler() {
-        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.FIELDS + 4)
+    /** It takes every line of bounded length, so that one with too many cells is refused like any other. */
+    private static CsvRecordHandler handler() {
+        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.RECORD_BYTES + 1)
                 .maxFieldSize(Limits.RECORD_BYTES)
                 .maxRecordSize(Limits.RECORD_BYTES));
     }
@@ -131,6 +148,39 @@ final class CsvTable implements Table {
 
     @Override
     public @Nullable Line next() {
+        Line next = nextLine();
+        if (next == null) {
+            next = quoteFault;
+            quoteFault = null;
+        }
+        return next;
+    }
+
+    private @Nullable CsvRecord read() {
+        try {
+            last = ended || !records.hasNext() ? null : records.next();
+            return last;
+        } catch (CsvParseException e) {
+            // After a faulty quote there is no telling where rows begin, but the rows before it still count.
+            ended = true;
+            String cause = String.valueOf(requireNonNullElse(e.getCause(), e).getMessage());
+            quoteFault = new Line(
+                    firstUnreadLine(),
+                    null,
+                    "a quote is never closed, or text follows a closing quote (" + Text.excerpt(cause, 120)
+                            + "); the rest of the file is not read");
+            return null;
+        }
+    }
+
+    private long firstUnreadLine() {
+        return last == null
+                ? 1
+                : last.getStartingLineNumber()
+                        + (String.join(" ", last.getFields()) + " ").lines().count();
+    }
+
+    private @Nullable Line nextLine() {
         CsvRecord record = ahead == null ? nextRecord() : ahead;
         ahead = null;
         if (record == null) {
@@ -146,8 +196,7 @@ final class CsvTable implements Table {
     }
 
     private @Nullable CsvRecord nextRecord() {
-        while (records.hasNext()) {
-            CsvRecord record = records.next();
+        for (CsvRecord record = read(); record != null; record = read()) {
             List<String> cells = record.getFields();
             if (record.getStartingLineNumber() > layout.line && !isEmpty(cells, 0) && !isHeaderAgain(cells)) {
                 return record;
@@ -181,6 +230,11 @@ final class CsvTable implements Table {
     }
 
     private Line line(long number, List<String> cells) {
+        for (String cell : cells) {
+            if (cut.test(cell)) {
+                return new Line(number, null, BoundedLines.FAULT);
+            }
+        }
         int width = header.names().size();
         if (cells.size() < namedWidth || !isEmpty(cells, width)) {
             return new Line(

@@ -2,11 +2,9 @@ package dev.trellis.files;
 
 import static java.util.Objects.requireNonNullElse;
 
-import de.siegmar.fastcsv.reader.CsvParseException;
 import dev.trellis.engine.FieldGuess;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
-import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
@@ -122,7 +120,8 @@ public final class EventFile {
                 .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
                 .get();
         Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : options.encoding();
-        BufferedReader text = new BufferedReader(new InputStreamReader(bytes, charset.newDecoder()));
+        BoundedLines lines = new BoundedLines(new InputStreamReader(bytes, charset.newDecoder()));
+        BufferedReader text = new BufferedReader(lines);
         CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
         text.mark(SAMPLE_CHARACTERS + 1);
         start.limit(IOUtils.read(text, start.array()));
@@ -136,11 +135,12 @@ public final class EventFile {
             throw new UserError("this is one JSON array, but events come as JSON Lines, an object on each line");
         }
         return opening.startsWith("{") || opening.isEmpty()
-                ? new JsonTable(text)
+                ? new JsonTable(text, lines::isCut)
                 : new CsvTable(
                         text,
                         start.toString(),
-                        new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted());
+                        new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted(),
+                        lines::isCut);
     }
 
     private boolean readSample() {
@@ -273,15 +273,11 @@ public final class EventFile {
 
         try {
             return step.run();
-        } catch (IOException | UncheckedIOException | CsvParseException | UserError e) {
+        } catch (IOException | UncheckedIOException | UserError e) {
             Throwable cause = e instanceof UserError || e.getCause() == null ? e : e.getCause();
             String why = cause instanceof CharacterCodingException
                     ? "the text is not " + options.encoding() + "; name its encoding, as in --encoding windows-1252"
-                    : cause instanceof CsvParseException
-                            ? "a row is past the limit of " + Limits.RECORD_BYTES + " characters or " + Limits.FIELDS
-                                    + " fields, or a quote is never closed, or text follows a closing quote ("
-                                    + Text.excerpt(String.valueOf(cause.getMessage()), 120) + ")"
-                            : String.valueOf(cause.getMessage());
+                    : String.valueOf(cause.getMessage());
             throw new UserError((line == 0 ? name : name + ", after line " + line) + ": " + why, e);
         }
     }

@@ -2,43 +2,36 @@ package dev.trellis.files;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import de.siegmar.fastcsv.reader.CsvReader;
-import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Columns;
-import dev.trellis.event.Limits;
 import dev.trellis.wire.Cells;
 import dev.trellis.wire.Json;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.Reader;
 import java.util.Iterator;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** JSON Lines. The fields stand beside key and time, or inside {@code values} as in an observation. */
 final class JsonTable implements Table {
-    private final Iterator<CsvRecord> lines;
+    private final Iterator<String> lines;
+    private final Predicate<String> cut;
     private final Cells cells = new Cells();
+    private long lineNumber;
 
-    JsonTable(Reader text) {
-        // With no separator or quote in use, the CSV reader gives numbered lines of bounded length.
-        lines = CsvReader.builder()
-                .fieldSeparator(CsvTable.NONE)
-                .quoteCharacter('\1')
-                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .maxBufferSize(2 * Limits.RECORD_BYTES)
-                .build(CsvTable.handler(), text)
-                .iterator();
+    /** Takes the text, and the test for a line that {@link BoundedLines} has cut. */
+    JsonTable(BufferedReader text, Predicate<String> cut) {
+        lines = text.lines().iterator();
+        this.cut = cut;
     }
 
     @Override
     public @Nullable Line next() {
         while (lines.hasNext()) {
-            CsvRecord line = lines.next();
-            String text = line.getField(0).replace('\uFEFF', ' ');
+            String text = lines.next().replace('\uFEFF', ' ');
+            lineNumber++;
             if (!text.isBlank()) {
-                return parse(line.getStartingLineNumber(), text);
+                return cut.test(text) ? new Line(lineNumber, null, BoundedLines.FAULT) : parse(lineNumber, text);
             }
         }
         return null;
