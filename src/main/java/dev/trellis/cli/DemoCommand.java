@@ -7,15 +7,14 @@ import dev.trellis.event.UserError;
 import dev.trellis.files.EventFile;
 import dev.trellis.files.FileOptions;
 import dev.trellis.files.Refusals;
+import dev.trellis.files.TemporaryFolder;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.commons.io.file.PathUtils;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -61,22 +60,14 @@ final class DemoCommand implements Action {
 
     @Override
     public int run(Terminal terminal) throws InterruptedException {
-        Path folder = scratchFolder();
         Model nile = model("nile.yaml");
-        try (Instance instance = Instance.start(flags(folder), List.of(nile), terminal)) {
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(
-                            () -> {
-                                instance.close();
-                                delete(folder);
-                            },
-                            "trellis-stop"));
+        try (TemporaryFolder folder = TemporaryFolder.create()) {
+            Instance instance =
+                    folder.start(() -> Instance.start(flags(folder.path()), List.of(nile), terminal), Instance::close);
             new NileStory(instance.service(), nile, events("nile.csv", nile, terminal)).tell(terminal.text());
             if (stay) {
                 runFleet(instance, terminal);
             }
-        } finally {
-            delete(folder);
         }
         return 0;
     }
@@ -102,23 +93,5 @@ final class DemoCommand implements Action {
         flags.kafkaPort = stay ? kafkaPort : 0;
         flags.partitions = stay ? null : 1;
         return flags;
-    }
-
-    private static Path scratchFolder() {
-        try {
-            return Files.createTempDirectory("trellis-demo");
-        } catch (IOException e) {
-            throw UserError.of("the temporary folder", e);
-        }
-    }
-
-    private static synchronized void delete(Path folder) {
-        try {
-            if (Files.exists(folder)) {
-                PathUtils.deleteDirectory(folder);
-            }
-        } catch (IOException e) {
-            throw UserError.of(folder, e);
-        }
     }
 }

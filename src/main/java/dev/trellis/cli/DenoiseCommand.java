@@ -1,13 +1,11 @@
 package dev.trellis.cli;
 
 import dev.trellis.event.Text;
-import dev.trellis.event.UserError;
 import dev.trellis.files.Images;
+import dev.trellis.files.OutputFile;
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Ising;
 import dev.trellis.model.IsingDefinition;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -68,14 +66,10 @@ final class DenoiseCommand implements Action {
         Bitmap noisy = terminal.reading(input, Images::read);
         Bitmap restored = new IsingDefinition(ising, method == Way.CUT).restore(noisy);
         byte[] bytes = ending.endsWith(".png") ? Images.toPng(restored) : Images.toPbm(restored);
-        try {
-            if (piped) {
-                terminal.write(bytes);
-            } else {
-                Files.write(output, bytes);
-            }
-        } catch (IOException e) {
-            throw UserError.of(output, e);
+        if (piped) {
+            terminal.write(bytes);
+        } else {
+            OutputFile.write(output, bytes);
         }
         (piped ? terminal.err() : terminal.text())
                 .printf(

@@ -2,7 +2,9 @@ package dev.trellis.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.files.OutputFile;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.IOException;
@@ -78,7 +80,10 @@ public final class Terminal {
         if (isStandard(file)) {
             write(model.document().toYaml());
         } else {
-            ModelFiles.write(model, file);
+            boolean json = Text.fold(file.toString()).endsWith(".json");
+            OutputFile.write(
+                    file,
+                    json ? model.document().toJson(true) : model.document().toYaml());
         }
     }
 

@@ -2,13 +2,9 @@ package dev.trellis.files;
 
 import dev.trellis.engine.CachedStates;
 import dev.trellis.event.UserError;
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
@@ -26,7 +22,7 @@ final class SpillStore implements CachedStates.Backing, AutoCloseable {
     private long bytes;
     private @Nullable Disk disk;
 
-    private record Disk(Path folder, RocksDB db, WriteOptions writes) {}
+    private record Disk(TemporaryFolder folder, RocksDB db, WriteOptions writes) {}
 
     @Override
     public byte @Nullable [] get(byte[] key) {
@@ -49,19 +45,20 @@ final class SpillStore implements CachedStates.Backing, AutoCloseable {
             } else {
                 disk.db.put(disk.writes, key, value);
             }
-        } catch (RocksDBException | IOException e) {
+        } catch (RocksDBException e) {
             throw failure(e);
         }
     }
 
-    private Disk spill() throws IOException, RocksDBException {
-        Path folder = Files.createTempDirectory("trellis-keys");
+    private Disk spill() throws RocksDBException {
+        RocksDbLibrary.load();
+        TemporaryFolder folder = TemporaryFolder.create();
         Options options = new Options()
                 .setCreateIfMissing(true)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setTableFormatConfig(new BlockBasedTableConfig().setFilterPolicy(new BloomFilter()));
-        Disk opened =
-                new Disk(folder, RocksDB.open(options, folder.toString()), new WriteOptions().setDisableWAL(true));
+        Disk opened = new Disk(
+                folder, RocksDB.open(options, folder.path().toString()), new WriteOptions().setDisableWAL(true));
         for (Map.Entry<ByteBuffer, byte[]> entry : small.entrySet()) {
             opened.db.put(opened.writes, entry.getKey().array(), entry.getValue());
         }
@@ -78,11 +75,7 @@ final class SpillStore implements CachedStates.Backing, AutoCloseable {
     public void close() {
         if (disk != null) {
             disk.db.close();
-            try {
-                PathUtils.deleteDirectory(disk.folder);
-            } catch (IOException e) {
-                throw failure(e);
-            }
+            disk.folder.close();
         }
     }
 }
