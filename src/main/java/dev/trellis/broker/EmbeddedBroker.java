@@ -50,6 +50,7 @@ public final class EmbeddedBroker implements AutoCloseable {
                 Integer.parseInt(requireNonNull(settings.get("node.id"))),
                 Objects.requireNonNullElseGet(
                         settings.remove("cluster.id"), () -> Uuid.randomUuid().toString()));
+        CleanStop.verify(folder);
         KafkaRaftServer server = new KafkaRaftServer(new KafkaConfig(settings, false), Time.SYSTEM);
         server.startup();
         return new EmbeddedBroker(server, port);
@@ -89,6 +90,10 @@ public final class EmbeddedBroker implements AutoCloseable {
         // The service may be stopped for long, and must not then start over from the oldest record.
         settings.put(
                 "offsets.retention.minutes", Long.toString(Duration.ofDays(3650).toMinutes()));
+        // The broker cannot tell what has been read, so it deletes nothing but what Retention asks for.
+        settings.put("log.retention.ms", "-1");
+        // Results come at many megabytes a second, and would pass their cap by far in the usual five minutes.
+        settings.put("log.retention.check.interval.ms", "10000");
         settings.put("log.segment.bytes", Integer.toString(128 << 20));
         settings.put("log.cleaner.dedupe.buffer.size", Integer.toString(32 << 20));
         // These let it start, and start again after kill -9, within seconds.
