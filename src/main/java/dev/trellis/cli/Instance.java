@@ -3,11 +3,14 @@ package dev.trellis.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.broker.EmbeddedBroker;
+import dev.trellis.broker.Retention;
+import dev.trellis.files.RocksDbLibrary;
 import dev.trellis.model.Model;
 import dev.trellis.streams.Cluster;
 import dev.trellis.streams.Service;
 import dev.trellis.streams.ServiceSettings;
 import dev.trellis.web.WebServer;
+import dev.trellis.wire.Channel;
 import dev.trellis.wire.Source;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -53,6 +56,7 @@ public final class Instance implements AutoCloseable {
         List<Source> sources = flags.kafka.configure(terminal).sources();
         boolean embedded = !flags.kafka.properties(terminal).containsKey(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG);
         DataFolder data = keep(new DataFolder(flags.data));
+        RocksDbLibrary.load();
         WebServer server = new WebServer(flags.host, flags.port, flags.token, flags.advertisedHost);
         web = server;
         try {
@@ -84,10 +88,22 @@ public final class Instance implements AutoCloseable {
                             embedded || flags.instanceId != null,
                             server.advertised(),
                             flags.resumeAt)));
+            if (embedded) {
+                keep(Retention.start(cluster.address(), cluster.topics().name(), resultTopics(cluster, sources)));
+            }
             server.serve(service);
         } finally {
             keep(server);
         }
+    }
+
+    /** A result topic that is also a source holds input, so it is left out. */
+    private static List<String> resultTopics(Cluster cluster, List<Source> sources) {
+        return Channel.OUTPUTS.stream()
+                .map(cluster.topics()::of)
+                .filter(topic ->
+                        sources.stream().noneMatch(source -> source.topic().equals(topic)))
+                .toList();
     }
 
     private <T extends AutoCloseable> T keep(T part) {
