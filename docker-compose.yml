@@ -2,7 +2,6 @@
 name: trellis
 
 x-trellis: &trellis
-  image: trellis:0.1.0
   build: {context: ., dockerfile: deploy/Dockerfile}
   restart: unless-stopped
 
@@ -35,6 +34,8 @@ services:
 
   trellis:
     <<: *trellis
+    # Only this service names the image, because two builds of one tag race.
+    image: trellis:0.1.0
     command: [serve, --model, /opt/trellis/examples/machines.yaml]
     depends_on:
       kafka: {condition: service_healthy}
@@ -72,6 +73,16 @@ services:
     restart: unless-stopped
     depends_on:
       prometheus: {condition: service_healthy}
+    # Grafana reads the password only when it creates its database, so a later token has to be set there.
+    entrypoint:
+      - sh
+      - -c
+      - |
+        if [ -f "$$GF_PATHS_DATA/grafana.db" ]; then
+          echo "$$GF_SECURITY_ADMIN_PASSWORD" |
+            grafana cli --homepath "$$GF_PATHS_HOME" --config "$$GF_PATHS_CONFIG" admin reset-admin-password --password-from-stdin
+        fi
+        exec /run.sh
     ports: ["127.0.0.1:3000:3000"]
     volumes: ["./deploy/grafana:/etc/grafana/provisioning:ro", "grafana:/var/lib/grafana"]
     environment:

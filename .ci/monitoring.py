@@ -1,4 +1,4 @@
-"""Has a real Prometheus scrape the running demo, and evaluates every Grafana panel and every alert."""
+"""Checks the deployment files. Has a real Prometheus scrape the demo, and evaluates every panel and alert."""
 
 import json
 import re
@@ -39,6 +39,23 @@ def wait_for(expression):
         time.sleep(1)
     raise SystemExit(f"never true: {expression}")
 
+
+def check_image_tags():
+    services = yaml.safe_load(Path("docker-compose.yml").read_text())["services"].values()
+    tags = [service["image"] for service in services if "build" in service and "image" in service]
+    assert len(tags) == len(set(tags)), f"two services build one tag: {tags}"
+
+
+def check_line_endings():
+    with tempfile.TemporaryDirectory() as clone:
+        subprocess.run(["git", "-c", "core.autocrlf=true", "checkout-index", "--all", f"--prefix={clone}/"], check=True)
+        for script in Path(clone, "bin").iterdir():
+            assert b"\r" not in script.read_bytes(), f"a clone with autocrlf cannot run bin/{script.name}"
+
+
+check_image_tags()
+check_line_endings()
+subprocess.run(["promtool", "test", "rules", "deploy/prometheus/alerts.test.yml"], check=True)
 
 dashboard = json.loads(Path("deploy/grafana/dashboards/trellis.json").read_text())
 panels = [target["expr"] for panel in dashboard["panels"] for target in panel["targets"]]

@@ -2,10 +2,19 @@ groups:
   - name: trellis
     rules:
       - alert: TrellisDown
-        expr: up{job="trellis"} == 0
+        # A target is Trellis by its job, by its pod's label, or by the metrics that it has had.
+        expr: >
+          up == 0 and on (job, instance)
+          (up{job="trellis"} or up{app_kubernetes_io_name="trellis"} or last_over_time(trellis_ready[1d]))
         for: 2m
         labels: {severity: critical}
         annotations: {summary: "{{ $labels.instance }} does not answer"}
+      - alert: TrellisAbsent
+        # Kubernetes removes the target with the pod, so no `up` is left to be 0.
+        expr: absent(trellis_ready)
+        for: 5m
+        labels: {severity: critical}
+        annotations: {summary: "No instance of Trellis is being scraped"}
       - alert: TrellisNotReady
         expr: trellis_ready == 0
         for: 10m
