@@ -43,7 +43,7 @@ public final class TemporaryFolder implements AutoCloseable {
     public static synchronized TemporaryFolder create() {
         try {
             TemporaryFolder folder = new TemporaryFolder(Files.createTempDirectory(PREFIX));
-            Runtime.getRuntime().addShutdownHook(new Thread(folder::close, "trellis-clean"));
+            folder.closeAtExit();
             // Only once, because a process that tries a lock of its own loses it.
             if (!swept) {
                 swept = true;
@@ -53,6 +53,21 @@ public final class TemporaryFolder implements AutoCloseable {
         } catch (IOException e) {
             throw UserError.of("the temporary folder " + System.getProperty("java.io.tmpdir"), e);
         }
+    }
+
+    private void closeAtExit() {
+        try {
+            Runtime.getRuntime().addShutdownHook(new Thread(this::closeWhileExiting, "trellis-clean"));
+        } catch (IllegalStateException exiting) {
+            close();
+            throw exiting;
+        }
+    }
+
+    private void closeWhileExiting() {
+        // Work that the signal has overtaken may fail now, and its stack trace would tell the user nothing.
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> LOG.debug("Failed during the exit", failure));
+        close();
     }
 
     private void deleteAbandoned() throws IOException {
