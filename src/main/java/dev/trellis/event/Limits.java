@@ -24,6 +24,7 @@ public final class Limits {
     public static final int EXAMPLE_BYTES = 600_000;
     public static final int FRAME_PIXELS = 500_000;
     public static final int MODEL_BYTES = 128 << 20;
+    public static final int MODEL_VALUES = 30_000_000;
 
     private Limits() {}
 }

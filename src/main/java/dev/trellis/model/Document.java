@@ -1,30 +1,29 @@
 package dev.trellis.model;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.security.DigestOutputStream;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.snakeyaml.engine.v2.api.Dump;
-import org.snakeyaml.engine.v2.api.DumpSettings;
 
 /** The content of a model file, in the order in which it is written. Values are texts, numbers, arrays, lists and maps. */
 public final class Document {
     private static final JsonFactory JSON = JsonFactory.builder()
             .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .build();
 
     private final Map<String, Object> entries = new LinkedHashMap<>();
@@ -50,14 +49,52 @@ public final class Document {
     /** The first 48 bits of the SHA-256 of the compact JSON. */
     String hash() {
         try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(toJson(false)), 0, 6);
+            MessageDigest digest = MessageDigest.getInstance("SHA-256");
+            writeJson(new DigestOutputStream(OutputStream.nullOutputStream(), digest), false);
+            return HexFormat.of().formatHex(digest.digest(), 0, 6);
         } catch (NoSuchAlgorithmException e) {
             throw new IllegalStateException(e);
         }
     }
 
+    /** The sum of so much for each number and so much for each text. */
+    long weigh(long number, long text) {
+        return weigh(this, number, text);
+    }
+
+    private static long weigh(Object value, long number, long text) {
+        if (value instanceof double[] row) {
+            return number * row.length;
+        }
+        Object shaped = shape(value);
+        Object items = shaped instanceof Map<?, ?> map ? map.values() : shaped;
+        return items instanceof Collection<?> all
+                ? all.stream().mapToLong(item -> weigh(item, number, text)).sum()
+                : shaped instanceof String ? text : number;
+    }
+
     public byte[] toJson(boolean pretty) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        return collect(out -> writeJson(out, pretty));
+    }
+
+    public byte[] toYaml() {
+        return collect(this::writeYaml);
+    }
+
+    // In small blocks, because an array that doubles would take three times the text's size.
+    private static byte[] collect(Consumer<OutputStream> writer) {
+        ByteArrayBuilder bytes = new ByteArrayBuilder();
+        writer.accept(bytes);
+        return bytes.toByteArray();
+    }
+
+    /** Writes YAML without holding it in memory, and leaves the stream open. */
+    public void writeYaml(OutputStream bytes) {
+        YamlWriter.write(this, bytes);
+    }
+
+    /** Writes JSON without holding it in memory, and leaves the stream open. */
+    public void writeJson(OutputStream bytes, boolean pretty) {
         try (JsonGenerator out = JSON.createGenerator(bytes)) {
             if (pretty) {
                 out.useDefaultPrettyPrinter();
@@ -67,7 +104,6 @@ public final class Document {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return bytes.toByteArray();
     }
 
     // By hand, because starting Jackson's object mapper would double the run time of a small command.
@@ -91,30 +127,8 @@ public final class Document {
         }
     }
 
-    public byte[] toYaml() {
-        return new Dump(DumpSettings.builder()
-                        .setWidth(120)
-                        .setIndicatorIndent(2)
-                        .setIndentWithIndicator(true)
-                        .build())
-                .dumpToString(plain(this))
-                .getBytes(UTF_8);
-    }
-
-    private static Object plain(Object value) {
-        Object shaped = shape(value);
-        if (shaped instanceof Map<?, ?> map) {
-            Map<Object, Object> copy = new LinkedHashMap<>();
-            map.forEach((key, item) -> copy.put(key, plain(item)));
-            return copy;
-        }
-        return shaped instanceof Collection<?> items
-                ? new ArrayList<>(items.stream().map(Document::plain).toList())
-                : shaped;
-    }
-
     /** A value as a map, a collection or a scalar. Whole numbers lose their ".0". */
-    private static Object shape(Object value) {
+    static Object shape(Object value) {
         if (value instanceof Document document) {
             return document.entries;
         }

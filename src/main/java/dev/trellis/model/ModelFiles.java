@@ -9,6 +9,7 @@ import dev.trellis.event.UserError;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -87,18 +88,29 @@ public final class ModelFiles {
 
     /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all. */
     public static void write(Model model, Path file) {
-        byte[] bytes = Text.fold(file.toString()).endsWith(".json")
-                ? model.document().toJson(true)
-                : model.document().toYaml();
+        boolean json = Text.fold(file.toString()).endsWith(".json");
         Path draft = file.resolveSibling("." + file.getFileName() + ".part");
         try {
             if (Files.exists(file) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-                Files.write(file, bytes);
+                write(model.document(), json, file);
             } else {
-                Files.move(Files.write(draft, bytes), file, StandardCopyOption.ATOMIC_MOVE);
+                write(model.document(), json, draft);
+                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
             }
         } catch (IOException e) {
             throw UserError.of(file, e);
+        }
+    }
+
+    private static void write(Document document, boolean json, Path file) throws IOException {
+        try (OutputStream out = Files.newOutputStream(file)) {
+            if (json) {
+                document.writeJson(out, true);
+            } else {
+                document.writeYaml(out);
+            }
+        } catch (UncheckedIOException e) {
+            throw requireNonNull(e.getCause());
         }
     }
 }

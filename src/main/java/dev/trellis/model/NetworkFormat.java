@@ -101,9 +101,9 @@ final class NetworkFormat {
         }
         int cells = builder.reserve(scope, factor::fault);
         Node table = factor.get(energies ? "energies" : "table");
-        List<Node> leaves = leaves(table).limit(Method.MOST_CELLS + 1L).toList();
-        builder.requireSize(scope, leaves.size(), cells, table::fault);
-        double[] values = leaves.stream()
+        builder.requireSize(
+                scope, (int) leaves(table).limit(Method.MOST_CELLS + 1L).count(), cells, table::fault);
+        double[] values = leaves(table)
                 .mapToDouble(leaf -> energies ? leaf.number(-MOST_ENERGY, MOST_ENERGY) : leaf.number(0, 1e300))
                 .toArray();
         if (directed) {
@@ -111,8 +111,14 @@ final class NetworkFormat {
                     scope,
                     values,
                     factor::fault,
-                    row -> leaves.get(row
-                            * builder.variable(scope[scope.length - 1]).states().size())::fault);
+                    row -> cause -> leaves(table)
+                            .skip((long) row
+                                    * builder.variable(scope[scope.length - 1])
+                                            .states()
+                                            .size())
+                            .findFirst()
+                            .orElseThrow()
+                            .fault(cause));
         } else {
             builder.potential(scope, values, energies);
         }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A value in a JSON or YAML file. It knows its place, so that every complaint about it can name it. */
 public final class Node {
     private final String file;
-    private final int line;
+    final int line;
     private final @Nullable Node parent;
 
     /** The key or the index under which the parent holds it. */
@@ -128,7 +128,7 @@ public final class Node {
         if (numbers != null) {
             DoubleArrayList row = numbers;
             return IntStream.range(0, row.size())
-                    .mapToObj(i -> numberAt(i, row.getDouble(i)))
+                    .mapToObj(i -> item(i, line, Text.of(row.getDouble(i))))
                     .toList();
         }
         if (items == null) {
@@ -137,10 +137,16 @@ public final class Node {
         return items;
     }
 
-    private Node numberAt(int index, double value) {
-        Node node = new Node(file, line, this, index);
-        node.text = Text.of(value);
+    /** A node for a single value in this list. */
+    Node item(int index, int itsLine, String value) {
+        Node node = new Node(file, itsLine, this, index);
+        node.text = value;
         return node;
+    }
+
+    /** Whether it was written at this place, and does not stand there by an alias. */
+    boolean isItem(Node list, int index) {
+        return list.equals(parent) && place.equals(index);
     }
 
     /** The items, which must be one for each of so many things. */

@@ -5,13 +5,11 @@ import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Builds nodes from a parser's events, within limits on depth and on size once aliases are expanded. */
 final class TreeBuilder {
-    private static final long MOST_VALUES = 30_000_000;
 
     private final String file;
     private final ArrayDeque<Node> open = new ArrayDeque<>();
@@ -41,7 +39,7 @@ final class TreeBuilder {
         if (row) {
             node.numbers = new DoubleArrayList();
         } else {
-            node.items = new ArrayList<>();
+            node.items = new NodeList(node);
         }
         return node;
     }
@@ -58,6 +56,9 @@ final class TreeBuilder {
 
     void end() {
         Node node = open.pop();
+        if (node.numbers != null) {
+            node.numbers.trim();
+        }
         weigh(node.weight);
     }
 
@@ -116,7 +117,9 @@ final class TreeBuilder {
             key = null;
         } else {
             if (parent.items == null) {
-                parent.items = new ArrayList<>(parent.items());
+                NodeList items = new NodeList(parent);
+                items.addAll(parent.items());
+                parent.items = items;
                 parent.numbers = null;
             }
             parent.items.add(node);
@@ -127,8 +130,8 @@ final class TreeBuilder {
         Node parent = open.peek();
         if (parent != null) {
             parent.weight += values;
-            if (parent.weight > MOST_VALUES) {
-                throw parent.fault("holds more than " + MOST_VALUES + " values, counting those behind aliases");
+            if (parent.weight > Limits.MODEL_VALUES) {
+                throw parent.fault("holds more than " + Limits.MODEL_VALUES + " values, counting those behind aliases");
             }
         }
     }
