@@ -14,8 +14,8 @@ public final class ModelMemory {
     /** A name is a string, and an entry in the maps that find it. */
     private static final long NAME = 200;
 
-    /** The longest that a number is written, with its comma. */
-    private static final long NUMBER_LENGTH = 24;
+    /** The usual length of a number with all its digits and its comma. */
+    private static final long NUMBER_LENGTH = 20;
 
     private ModelMemory() {}
 
@@ -26,7 +26,7 @@ public final class ModelMemory {
      */
     public static long toLoad(long jsonBytes) {
         long shortNumbers = Math.min(jsonBytes / 2, (long) Limits.STATES * Limits.STATES);
-        return NUMBER_LOADING * (shortNumbers + (jsonBytes - 2 * shortNumbers) / NUMBER_LENGTH);
+        return NUMBER_LOADING * Math.max(shortNumbers, jsonBytes / NUMBER_LENGTH);
     }
 
     /** What reading a model needs at its peak, besides its JSON, which is given in parts. */

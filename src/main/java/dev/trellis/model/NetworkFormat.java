@@ -101,8 +101,7 @@ final class NetworkFormat {
         }
         int cells = builder.reserve(scope, factor::fault);
         Node table = factor.get(energies ? "energies" : "table");
-        builder.requireSize(
-                scope, (int) leaves(table).limit(Method.MOST_CELLS + 1L).count(), cells, table::fault);
+        builder.requireSize(scope, leaves(table).limit(Method.MOST_CELLS + 1L).count(), cells, table::fault);
         double[] values = leaves(table)
                 .mapToDouble(leaf -> energies ? leaf.number(-MOST_ENERGY, MOST_ENERGY) : leaf.number(0, 1e300))
                 .toArray();
