@@ -24,4 +24,7 @@ public interface Monitor {
 
     /** New symbols were left out, because the model has as many as it may. */
     default void overflowed(int symbols) {}
+
+    /** Online learning could not fit the model, and keeps the last good fit. */
+    default void fitFailed() {}
 }

@@ -20,6 +20,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.hipparchus.exception.MathRuntimeException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Online EM for one partition. Each key's events are smoothed a block at a time, and their statistics join the
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * statistics, so once input stops every partition has the same one.
  */
 final class OnlineLearning implements Stepper.Lessons {
+    private static final Logger LOG = LoggerFactory.getLogger(OnlineLearning.class);
     private static final int BLOCK_EVENTS = 16;
     private static final long SHARD = 0;
 
@@ -36,6 +39,8 @@ final class OnlineLearning implements Stepper.Lessons {
     /** An event hundreds of deviations from every state is a glitch, which would widen a state for a long time. */
     private static final double GLITCH = 1e5;
 
+    private final String model;
+    private final Monitor monitor;
     private final Hmm base;
     private final Schedule schedule;
     private final String lineage;
@@ -48,6 +53,7 @@ final class OnlineLearning implements Stepper.Lessons {
     private Expectations pending;
     private int pendingEvents;
     private long boardChanges;
+    private boolean warned;
     private List<Tally> others = List.of();
 
     /**
@@ -59,6 +65,8 @@ final class OnlineLearning implements Stepper.Lessons {
     private record Tally(long events, long asOf, Compound statistics) {}
 
     OnlineLearning(Deployed deployed, Hmm base, Schedule schedule, Ports ports) {
+        model = deployed.name();
+        monitor = ports.results().monitor(model);
         this.base = base;
         this.schedule = schedule;
         lineage = deployed.lineage();
@@ -159,7 +167,22 @@ final class OnlineLearning implements Stepper.Lessons {
             return Expectations.fit(base, total, spread);
         } catch (MathRuntimeException singular) {
             // Rounding has made a covariance singular. The same events would do so again after any restart.
+            report(singular);
             return current;
+        }
+    }
+
+    /** Fits are tried several times a second, so only the first failure is logged. */
+    private void report(MathRuntimeException failure) {
+        monitor.fitFailed();
+        if (!warned) {
+            warned = true;
+            LOG.warn(
+                    "Online learning could not fit the model {} in partition {}, because a covariance has become singular ({})."
+                            + " It keeps the last good fit and goes on trying; trellis_fits_failed_total counts the failures",
+                    model,
+                    partition,
+                    failure.getMessage());
         }
     }
 

@@ -178,6 +178,7 @@ public final class Sim {
         public Engine engine;
         public int shardsSent;
         public int overflow;
+        public int failedFits;
 
         private final int number;
         private final Map<String, Board> boards = new HashMap<>();
@@ -271,6 +272,11 @@ public final class Sim {
         @Override
         public void overflowed(int symbols) {
             overflow += symbols;
+        }
+
+        @Override
+        public void fitFailed() {
+            failedFits++;
         }
     }
 }
