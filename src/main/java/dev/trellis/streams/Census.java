@@ -132,5 +132,10 @@ final class Census implements AutoCloseable {
         public void overflowed(int symbols) {
             meters().overflow.increment(symbols);
         }
+
+        @Override
+        public void fitFailed() {
+            meters().failedFits.increment();
+        }
     }
 }

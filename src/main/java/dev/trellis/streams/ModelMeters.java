@@ -32,6 +32,7 @@ public final class ModelMeters {
     final Counter ignored;
     final Counter changes;
     final Counter overflow;
+    final Counter failedFits;
     final Timer latency;
     final Quality quality = new Quality();
 
@@ -53,6 +54,7 @@ public final class ModelMeters {
         ignored = counter("fields.ignored", "Fields left out because their value was unknown");
         changes = counter("state.changes", "Confident changes of state");
         overflow = counter("symbols.overflow", "New symbols left out because of maxSymbols");
+        failedFits = counter("fits.failed", "Fits of online learning that failed");
         forced = counter("decisions.forced", "Runs that are not exact");
         runs = counter("decisions", "Runs decided");
         lag = counter("decision.lag.events", "Sum over runs of the events between a run's first and its decision");
