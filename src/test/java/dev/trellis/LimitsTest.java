@@ -3,14 +3,19 @@ package dev.trellis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.trellis.event.Distribution;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
 import dev.trellis.event.UserError;
 import dev.trellis.files.Images;
+import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
+import dev.trellis.model.NetworkDefinition;
+import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;
 import dev.trellis.support.Sim;
 import dev.trellis.wire.Channel;
@@ -35,6 +40,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Bad and oversized input. The build runs this in a heap of 128 MB. */
 @Timeout(60)
@@ -140,6 +146,45 @@ class LimitsTest {
         IntStream.rangeClosed(0, Limits.CLASSES)
                 .forEach(i -> sim.send("k", "{'label': 'c" + i + "', 'values': {'colour': 'red'}}"));
         assertThat(sim.reasons()).containsExactly(Reason.TOO_LARGE);
+    }
+
+    @Test
+    void manyNewWordsAmongManyClassesTakeLittleMemoryAndStorage() {
+        Sim sim = new Sim(1, Samples.classifier(""));
+        IntStream.range(0, Limits.CLASSES)
+                .forEach(i -> sim.send("k", "{'label': 'c" + i + "', 'values': {'note': 'x'}}"));
+        String words = "'values': {'note': '" + many(55_000, i -> "w" + i) + "'}}";
+        sim.send("k", "{'label': 'c999', " + words).pass(200).partitions.get(0).restart();
+        sim.send("k", "{'values': {'note': 'w54999'}}");
+        assertThat(sim.reasons()).isEmpty();
+        Distribution served = sim.last(Result.Classification.class).probabilities();
+        assertThat(served.of("c999") / served.of("c0")).isCloseTo(2 * (2.0 / 110_002) / (1.0 / 55_002), within(1e-12));
+        assertThat(sim.partitions.get(0).store.values().stream()
+                        .mapToLong(value -> value.length)
+                        .sum())
+                .isLessThan(2_000_000);
+        assertThatThrownBy(() -> sim.learned("c")).hasMessageContaining("a model file holds at most");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"m.json", "m.yaml"})
+    void aLargeModelIsWrittenAndReadInMemoryProportionalToItsNumbers(String name, @TempDir Path folder) {
+        Model model = RandomModels.model("m", RandomModels.standard("categorical", 1000));
+        ModelFiles.write(model, folder.resolve(name));
+        assertThat(ModelFiles.read(folder.resolve(name)).version()).isEqualTo(model.version());
+    }
+
+    @Test
+    void aLongFlatTableIsReadInMemoryProportionalToItsNumbers() {
+        String variables = many(20, i -> "\"v" + i + "\"");
+        Model model =
+                ModelFiles.parseJson("{\"name\": \"n\", \"kind\": \"network\", \"directed\": false, \"variables\": {"
+                        + many(20, i -> "\"v" + i + "\": [0, 1]") + "}, \"factors\": [{\"scope\": [" + variables
+                        + "], \"table\": ["
+                        + "0.5,".repeat((1 << 20) - 1) + "2]}]}");
+        assertThat(((NetworkDefinition) model.definition()).tables().get(0).values())
+                .hasSize(1 << 20)
+                .endsWith(0.5, 2);
     }
 
     @Test

@@ -5,7 +5,6 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
-import dev.trellis.feature.Field;
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -38,11 +37,16 @@ public final class Classifier {
         this.design = design;
         knowledge = new Knowledge(design);
         reader = new ExampleReader(design);
-        fields = Field.names(design.fields());
+        fields = knowledge.fields;
     }
 
     public Knowledge knowledge() {
         return knowledge;
+    }
+
+    /** An empty sum of work, which holds until something is learned. */
+    public Workload workload() {
+        return new Workload(design, knowledge);
     }
 
     public void learn(Map<String, ? extends @Nullable Object> values, String label) {

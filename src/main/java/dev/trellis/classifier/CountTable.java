@@ -1,13 +1,13 @@
 package dev.trellis.classifier;
 
-import dev.trellis.feature.Counts;
+import java.util.BitSet;
 import java.util.List;
 
 /** Counts of symbols by class. */
 final class CountTable extends Table {
     private final Dictionary symbols = new Dictionary();
-    private final Counts counts = new Counts(0, 0);
-    private final Counts totals = new Counts(0, 0);
+    private final ClassCounts counts = new ClassCounts();
+    private final ClassCounts totals = new ClassCounts();
     private final boolean closed;
 
     /** A table of these rows, or of whatever symbols come if there are none. */
@@ -74,5 +74,14 @@ final class CountTable extends Table {
     void scale(double factor) {
         counts.scale(factor);
         totals.scale(factor);
+    }
+
+    @Override
+    void markClasses(int row, int classes, BitSet marked) {
+        if (closed) {
+            super.markClasses(row, classes, marked);
+        } else {
+            counts.markUsed(row, marked);
+        }
     }
 }

@@ -8,6 +8,7 @@ import java.util.List;
 final class Dictionary {
     private final Object2IntOpenHashMap<String> numbers = new Object2IntOpenHashMap<>();
     private final List<String> names = new ArrayList<>();
+    private long characters;
 
     Dictionary() {
         numbers.defaultReturnValue(-1);
@@ -15,6 +16,11 @@ final class Dictionary {
 
     int size() {
         return names.size();
+    }
+
+    /** The length of all names together. */
+    long characters() {
+        return characters;
     }
 
     String name(int number) {
@@ -32,6 +38,7 @@ final class Dictionary {
             return number;
         }
         names.add(name);
+        characters += name.length();
         return names.size() - 1;
     }
 }

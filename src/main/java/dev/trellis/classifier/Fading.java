@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Fading {
     private static final int MOST_DOUBLINGS = 32;
+    private static final long YEAR_2000 = 946_684_800_000L;
 
     /** In milliseconds, or 0 if nothing fades. */
     private final double halfLife;
@@ -50,6 +51,20 @@ final class Fading {
             latestWeight = weight;
         }
         return weight;
+    }
+
+    /** What an event of this time weighs against one of the latest time. */
+    double share(long time) {
+        return isEarlier(time) ? Math.pow(2, (time - latest) / halfLife) : 1;
+    }
+
+    /** Whether a time is from 1970 or soon after, and would be near the latest if it were in seconds. */
+    boolean looksLikeSeconds(long time) {
+        return isEarlier(time) && latest > YEAR_2000 && Math.abs(time * 1000.0 - latest) < latest / 2.0;
+    }
+
+    private boolean isEarlier(long time) {
+        return time != Event.NO_TIME && time < latest;
     }
 
     private double doublings(long time) {

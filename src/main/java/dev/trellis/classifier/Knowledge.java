@@ -5,11 +5,14 @@ import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Text;
+import dev.trellis.event.UserError;
 import dev.trellis.feature.Field;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +27,11 @@ public final class Knowledge {
     /** An event that has faded to less than this is not worth counting. */
     private static final double NEGLIGIBLE = 1e-100;
 
+    // A shard's number holds, from the top, its group of classes, its table and its page.
+    private static final int GROUP_SHIFT = 48;
+    private static final int TABLE_SHIFT = 32;
+
+    final List<String> fields;
     final Dictionary classes = new Dictionary();
     final CountTable priors = new CountTable("class", List.of("events"));
     final List<Likelihood> likelihoods = new ArrayList<>();
@@ -35,6 +43,7 @@ public final class Knowledge {
     private final Map<String, Table> byTitle = new HashMap<>();
 
     public Knowledge(Design design) {
+        fields = Field.names(design.fields());
         maxSymbols = design.maxSymbols();
         fading = new Fading(design.halfLife());
         int at = 0;
@@ -46,9 +55,7 @@ public final class Knowledge {
         likelihoods.forEach(likelihood -> tables.add(likelihood.table()));
         pairs = !design.countsPairs()
                 ? null
-                : new Pairs(
-                        Field.names(design.fields()),
-                        likelihoods.stream().map(Likelihood::table).toArray(CountTable[]::new));
+                : new Pairs(fields, likelihoods.stream().map(Likelihood::table).toArray(CountTable[]::new));
         if (pairs != null) {
             tables.addAll(pairs.tables());
         }
@@ -70,6 +77,23 @@ public final class Knowledge {
             throw new BadEvent(
                     Reason.TOO_LARGE,
                     "the label " + Text.quote(label) + " would be one class more than the limit of " + Limits.CLASSES);
+        }
+    }
+
+    /**
+     * Refuses an event so much older than what has been learned that it would count for nothing.
+     *
+     * @throws BadEvent if so
+     */
+    public void requireRecent(long time) {
+        if (fading.share(time) < NEGLIGIBLE || fading.looksLikeSeconds(time)) {
+            throw new BadEvent(
+                    Reason.LATE,
+                    "the event's time " + Instant.ofEpochMilli(time) + " is too far behind the latest one learned, "
+                            + Instant.ofEpochMilli(fading.latest()) + ", to count under the model's halfLife"
+                            + (fading.looksLikeSeconds(time)
+                                    ? ". It looks like epoch seconds; times are epoch milliseconds"
+                                    : ""));
         }
     }
 
@@ -102,8 +126,21 @@ public final class Knowledge {
         tables.forEach(table -> table.scale(factor));
     }
 
-    /** Every table whole, with classes and symbols in order, so that equal counts give equal slices. */
+    /**
+     * Every table whole, with classes and symbols in order, so that equal counts give equal slices.
+     *
+     * @throws UserError if they are more than a model file may hold
+     */
     public List<Slice> export() {
+        long numbers = classes.size()
+                * tables.stream()
+                        .mapToLong(
+                                table -> (long) table.rows() * table.measures().size())
+                        .sum();
+        if (numbers > Limits.MODEL_VALUES) {
+            throw new UserError("the classifier's " + classes.size() + " classes and their symbols make " + numbers
+                    + " numbers, but a model file holds at most " + Limits.MODEL_VALUES);
+        }
         return tables.stream()
                 .map(table -> slice(table, sorted(table.rows(), table::symbol), sorted(classes.size(), classes::name)))
                 .toList();
@@ -116,19 +153,35 @@ public final class Knowledge {
         return order;
     }
 
-    /** Hands over each page that has changed since the last call, with its number as a shard. */
+    /**
+     * Hands over each page that has changed since the last call, with its number as a shard. Partitions that learn new
+     * classes at the same moment can pass the limit together. A page is then several shards, so that each fits a record.
+     */
     public void takeChanges(BiConsumer<Long, Slice> action) {
-        int[] labels = IntStream.range(0, classes.size()).toArray();
         for (int number = 0; number < tables.size(); number++) {
             Table table = tables.get(number);
             for (int page : table.changed.stream().toArray()) {
-                int[] rows = IntStream.range(
-                                page * table.pageRows(), Math.min(table.rows(), (page + 1) * table.pageRows()))
-                        .toArray();
-                action.accept((long) number << Integer.SIZE | page, slice(table, rows, labels));
+                for (int group = 0; group * Limits.CLASSES < classes.size(); group++) {
+                    action.accept(
+                            (long) group << GROUP_SHIFT | (long) number << TABLE_SHIFT | page,
+                            page(table, page, group * Limits.CLASSES, (group + 1) * Limits.CLASSES));
+                }
             }
         }
         forgetChanges();
+    }
+
+    /** A page, with those in a range of classes that it has counts of. */
+    private Slice page(Table table, int page, int firstClass, int endClass) {
+        int[] rows = table.rowsOf(page);
+        BitSet marked = new BitSet();
+        Arrays.stream(rows).forEach(row -> table.markClasses(row, classes.size(), marked));
+        return slice(
+                table,
+                rows,
+                marked.stream()
+                        .filter(label -> label >= firstClass && label < endClass)
+                        .toArray());
     }
 
     public void forgetChanges() {
@@ -156,7 +209,7 @@ public final class Knowledge {
 
     /** Reads a stored shard; null if it is of a table that this design does not keep. */
     public @Nullable Slice read(long shard, ByteBuffer in) {
-        long table = shard >> Integer.SIZE;
+        long table = shard % (1L << GROUP_SHIFT) >> TABLE_SHIFT;
         return table < tables.size() ? Slice.read(tables.get((int) table).title, in) : null;
     }
 
@@ -192,14 +245,12 @@ public final class Knowledge {
         }
     }
 
-    /** The tables as slices, in no particular order of rows: all of them, or only those with moments. */
+    /** The tables, page by page: all of them, or only those with moments. */
     public Stream<Slice> slices(boolean momentsOnly) {
         return tables.stream()
                 .filter(table -> !momentsOnly || table instanceof GaussianLikelihood)
-                .map(table -> slice(
-                        table,
-                        IntStream.range(0, table.rows()).toArray(),
-                        IntStream.range(0, classes.size()).toArray()));
+                .flatMap(table ->
+                        IntStream.range(0, table.pages()).mapToObj(page -> page(table, page, 0, classes.size())));
     }
 
     /** Empties the tables with moments. */

@@ -1,9 +1,8 @@
 package dev.trellis.classifier;
 
-import dev.trellis.feature.Counts;
 import it.unimi.dsi.fastutil.longs.Long2IntOpenHashMap;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,9 +16,9 @@ final class PairTable extends Table {
 
     private final Long2IntOpenHashMap rows = new Long2IntOpenHashMap();
     private final LongArrayList pairs = new LongArrayList();
-    private final Counts joint = new Counts(0, 0);
-    private final Counts[] margins = {new Counts(0, 0), new Counts(0, 0)};
-    private final Counts totals = new Counts(0, 0);
+    private final ClassCounts joint = new ClassCounts();
+    private final ClassCounts[] margins = {new ClassCounts(), new ClassCounts()};
+    private final ClassCounts totals = new ClassCounts();
     private double weight;
 
     /** The conditional mutual information times the weight. It is kept up to date once it has been asked for. */
@@ -84,11 +83,8 @@ final class PairTable extends Table {
         return count > 0 ? count * Math.log(count) : 0;
     }
 
-    private static double timesLog(Counts counts) {
-        return counts.tables().stream()
-                .flatMapToDouble(Arrays::stream)
-                .map(PairTable::timesLog)
-                .sum();
+    private static double timesLog(ClassCounts counts) {
+        return counts.values().map(PairTable::timesLog).sum();
     }
 
     /** I(left; right | class), from unsmoothed counts. */
@@ -136,5 +132,10 @@ final class PairTable extends Table {
         Stream.of(joint, margins[0], margins[1], totals).forEach(counts -> counts.scale(factor));
         weight *= factor;
         information = Double.NaN;
+    }
+
+    @Override
+    void markClasses(int row, int classes, BitSet marked) {
+        joint.markUsed(row, marked);
     }
 }

@@ -16,4 +16,16 @@ public record Prediction(
         @Nullable String predicted,
         Distribution probabilities,
         List<String> ignored,
-        @Nullable Distribution explanation) {}
+        @Nullable Distribution explanation) {
+
+    /** With only the most probable classes, if there are more than so many. */
+    public Prediction listing(int classes) {
+        return probabilities.names().size() <= classes
+                ? this
+                : new Prediction(
+                        predicted,
+                        Distribution.top(probabilities.names(), probabilities.values(), classes),
+                        ignored,
+                        explanation);
+    }
+}

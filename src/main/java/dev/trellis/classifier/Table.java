@@ -2,6 +2,7 @@ package dev.trellis.classifier;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** Learned numbers with a row for each symbol and a column for each class. It notes which of its pages have changed. */
 abstract class Table {
@@ -19,7 +20,7 @@ abstract class Table {
         return COUNTS;
     }
 
-    /** How many rows make a page. With the most classes, one must still fit a Kafka record. */
+    /** How many rows make a page. With a shard's most classes, one must still fit a Kafka record. */
     int pageRows() {
         return 32;
     }
@@ -37,6 +38,20 @@ abstract class Table {
     abstract void merge(int row, int label, double[] cell, double factor);
 
     abstract void scale(double factor);
+
+    /** Sets the bits of the classes that a row is stored with. Those that it has no count of may be left out. */
+    void markClasses(int row, int classes, BitSet marked) {
+        marked.set(0, classes);
+    }
+
+    final int pages() {
+        return (rows() + pageRows() - 1) / pageRows();
+    }
+
+    final int[] rowsOf(int page) {
+        return IntStream.range(page * pageRows(), Math.min(rows(), (page + 1) * pageRows()))
+                .toArray();
+    }
 
     final void touch(int row) {
         changed.set(row / pageRows());

@@ -13,6 +13,7 @@ import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
+import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Predicts each event's class, and then learns its label if it has one. */
@@ -43,20 +44,45 @@ final class ClassifierHandler implements Handler {
 
     @Override
     public void observe(Arrival arrival, Observation observation) {
-        EachEvent.of(
-                arrival,
+        IdentityHashMap<Event, Example> examples = readable(observation);
+        EachEvent.requireAffordable(
                 observation,
                 deployed,
-                ports.results(),
-                (event, origin) -> classify(arrival, event, observation.batch()));
+                () -> classifier.work(workload -> {
+                    for (Event event : observation.events()) {
+                        Example example = examples.get(event);
+                        if (example != null) {
+                            workload.add(example, event.label());
+                        }
+                    }
+                }));
+        EachEvent.of(arrival, observation, deployed, ports.results(), (event, origin) -> {
+            Example example = examples.get(event);
+            classify(arrival, event, example != null ? example : reader.read(event.values()), observation.batch());
+        });
     }
 
-    private void classify(Arrival arrival, Event event, boolean inBatch) {
-        Example example = reader.read(event.values());
+    /** The examples of the events that can be read. */
+    private IdentityHashMap<Event, Example> readable(Observation observation) {
+        IdentityHashMap<Event, Example> examples =
+                new IdentityHashMap<>(observation.events().size());
+        for (Event event : observation.events()) {
+            try {
+                examples.put(event, reader.read(event.values()));
+            } catch (BadEvent rejectedInItsTurn) {
+                // It is read again then, so that results keep the order of the rows.
+            }
+        }
+        return examples;
+    }
+
+    private void classify(Arrival arrival, Event event, Example example, boolean inBatch) {
         String label = event.label();
         String kept = late.isOn() ? event.id() : null;
+        // One event dated far ahead would otherwise fade everything else to nothing.
+        long learnedAt = Math.min(event.timeOr(arrival.stamp()), arrival.stamp());
         if (label != null) {
-            classifier.requireRoomFor(label);
+            classifier.requireLearnable(label, learnedAt);
         }
         if (kept != null && inBatch && arrival.key() == null) {
             throw new BadEvent(Reason.NO_KEY, "a batch with ids needs a key, so that late labels can find its events");
@@ -67,7 +93,7 @@ final class ClassifierHandler implements Handler {
         if (label != null && kept != null) {
             late.requireNoConflict(arrival, kept, label);
         }
-        Prediction prediction = classifier.predict(example);
+        Prediction prediction = classifier.predict(example).listing(Limits.CLASSES);
         long time = event.timeOr(arrival.origin().timestamp());
         ports.results()
                 .publish(new Result.Classification(
@@ -80,8 +106,6 @@ final class ClassifierHandler implements Handler {
                         prediction.ignored(),
                         prediction.explanation()));
         monitor.applied(prediction.ignored().size());
-        // One event dated far ahead would otherwise fade everything else to nothing.
-        long learnedAt = Math.min(event.timeOr(arrival.stamp()), arrival.stamp());
         if (kept != null) {
             late.keep(
                     arrival,

@@ -7,19 +7,33 @@ import dev.trellis.event.Observation;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
+import dev.trellis.event.Work;
+import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.DoubleSupplier;
 
 /** Runs through a record's events, so that a bad one is rejected and the others go on. */
 final class EachEvent {
     private EachEvent() {}
 
-    static void requireFewEnough(Observation observation, Deployed model) {
-        int most = observation.batch() ? model.model().definition().mostRows() : 1;
-        if (observation.events().size() > most) {
+    /** For a model whose work does not depend on what it has learned. Its own limits bound a single event. */
+    static void requireAffordable(Observation observation, Deployed model) {
+        List<Event> rows = observation.events();
+        requireAffordable(
+                observation,
+                model,
+                () -> rows.size() > 1 ? model.model().definition().work(rows) : 0);
+    }
+
+    /** Refuses a record that has too many rows or is too much {@link Work}, before any of it is applied. */
+    static void requireAffordable(Observation observation, Deployed model, DoubleSupplier work) {
+        int rows = observation.events().size();
+        int most = observation.batch() ? model.model().definition().rowLimit() : 1;
+        if (rows > most) {
             throw new BadEvent(
-                    Reason.TOO_LARGE,
-                    "the batch has " + observation.events().size() + " rows; the limit for this model is " + most);
+                    Reason.TOO_LARGE, "the batch has " + rows + " rows; the limit for this model is " + most);
         }
+        Work.require(work.getAsDouble(), rows);
     }
 
     /** Returns how many were accepted. */
@@ -29,7 +43,6 @@ final class EachEvent {
             Deployed model,
             Results results,
             BiConsumer<Event, Origin> action) {
-        requireFewEnough(observation, model);
         int accepted = 0;
         for (int row = 0; row < observation.events().size(); row++) {
             Origin origin = arrival.originOf(observation, row);

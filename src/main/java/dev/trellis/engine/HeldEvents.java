@@ -55,10 +55,16 @@ final class HeldEvents {
         bytes += ENTRY_BYTES + entry.packed.length;
     }
 
-    /** The first event, if its time is at most this or too much is held. */
+    /** The first event, if its time is at most this or too many bytes are held. */
     @Nullable
     Released release(long time) {
-        if (entries.isEmpty() || (entries.get(0).time > time && bytes <= Limits.HELD_BYTES)) {
+        return release(time, Integer.MAX_VALUE);
+    }
+
+    /** The first event, if its time is at most this, or if too many bytes or more than so many events are held. */
+    @Nullable
+    Released release(long time, int most) {
+        if (entries.isEmpty() || (entries.get(0).time > time && bytes <= Limits.HELD_BYTES && entries.size() <= most)) {
             return null;
         }
         Entry entry = entries.remove(0);

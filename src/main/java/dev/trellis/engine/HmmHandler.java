@@ -40,6 +40,11 @@ final class HmmHandler implements Handler {
     private final long idle;
     private final long maxFuture;
 
+    /** A key's held events may all be applied at once, so they are no more than a batch. */
+    private final int mostHeld;
+
+    private final int mostBeliefs;
+
     private final @Nullable StepJournal journal;
 
     HmmHandler(Deployed deployed, HmmDefinition definition, Ports ports, @Nullable StepJournal journal) {
@@ -62,6 +67,8 @@ final class HmmHandler implements Handler {
                 ports.results(),
                 learning == null ? Stepper.Lessons.NONE : learning,
                 new Workspace(definition.hmm()));
+        mostHeld = definition.mostRows();
+        mostBeliefs = stepper.mostBeliefs();
         tracks = new Tracks(deployed.id(), ports.states());
         tracks.prefer(stepper.workspace());
     }
@@ -77,11 +84,13 @@ final class HmmHandler implements Handler {
             throw new BadEvent(
                     Reason.NO_KEY, "the record has no key, and an HMM needs one to tell its sequences apart");
         }
-        EachEvent.requireFewEnough(observation, deployed);
+        EachEvent.requireAffordable(observation, deployed);
         Turn turn = new Turn(tracks.key(arrival.key()));
         turn.track.scattered |= arrival.rerouted();
         turn.catchUp(arrival.stamp());
-        turn.batch = observation.batch();
+        if (observation.batch()) {
+            turn.beliefsLeft = 0;
+        }
         int accepted = EachEvent.of(
                 arrival, observation, deployed, ports.results(), (event, origin) -> turn.admit(event, origin, arrival));
         if (accepted > 0) {
@@ -147,7 +156,9 @@ final class HmmHandler implements Handler {
         private final Subject subject;
         private final boolean stored;
         private final Track track;
-        private boolean batch;
+
+        /** How many more events may each have a belief. The rest share one, as a batch's rows do. */
+        private int beliefsLeft = mostBeliefs;
 
         /** The decoder that the turn began with, if the journal could note one more event of it. */
         private final @Nullable Decoder resumed;
@@ -224,14 +235,17 @@ final class HmmHandler implements Handler {
         private void apply(Event event, Row row, Origin origin) {
             stepper.apply(subject, track, event, row, origin);
             lastRow = row;
-            if (!batch) {
+            if (beliefsLeft > 0) {
+                beliefsLeft--;
                 stepper.believe(subject, track);
             }
         }
 
         /** Applies the held events up to a time. */
         void release(long time) {
-            for (HeldEvents.Released next = track.held.release(time); next != null; next = track.held.release(time)) {
+            for (HeldEvents.Released next = track.held.release(time, mostHeld);
+                    next != null;
+                    next = track.held.release(time, mostHeld)) {
                 try {
                     apply(
                             next.event(),

@@ -32,6 +32,7 @@ final class IsingHandler implements Handler {
 
     @Override
     public void observe(Arrival arrival, Observation observation) {
+        EachEvent.requireAffordable(observation, deployed);
         EachEvent.of(arrival, observation, deployed, results, (event, origin) -> {
             Bitmap noisy = frame(reader.read(event.values()));
             Bitmap restored = definition.restore(noisy);

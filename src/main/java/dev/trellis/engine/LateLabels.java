@@ -1,9 +1,11 @@
 package dev.trellis.engine;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.event.Arrival;
 import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
 import dev.trellis.event.Label;
 import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
@@ -91,7 +93,7 @@ final class LateLabels {
         }
         KeptEvent kept = new KeptEvent(arrival.stamp(), arrival.clock() + window, inputs, event, null, null);
         ports.deadlines().move(key, before == null ? Deadlines.NEVER : before.deadline(), kept.deadline());
-        String truth = label != null || before == null ? label : before.label();
+        String truth = label != null || before == null ? label : earlyLabel(key, before, event);
         if (truth == null) {
             ports.states().put(key, kept, KeptEvent.CODEC);
         } else {
@@ -99,8 +101,19 @@ final class LateLabels {
         }
     }
 
+    /** The label that has waited for an event. It is rejected if it cannot be learned, as when others took the last room. */
+    private @Nullable String earlyLabel(States.Key key, KeptEvent waiting, KeptEvent.Scored event) {
+        try {
+            classifier.requireLearnable(requireNonNull(waiting.label()), event.time());
+            return waiting.label();
+        } catch (BadEvent bad) {
+            waiting.rejectEarly(key, bad.reason(), bad.getMessage(), ports.results());
+            return null;
+        }
+    }
+
     void label(Arrival arrival, Label label) {
-        classifier.requireRoomFor(label.label());
+        classifier.requireLearnable(label.label(), Event.NO_TIME);
         States.Key key = key(arrival, label.id());
         KeptEvent kept = find(key, arrival);
         if (kept == null) {
@@ -118,6 +131,8 @@ final class LateLabels {
                         Reason.UNMATCHED_LABEL,
                         "the event " + Text.quote(label.id()) + " was scored when the model had other features");
             }
+            classifier.requireLearnable(
+                    label.label(), requireNonNull(kept.event()).time());
             settle(key, kept, label.label());
         } else if (!kept.label().equals(label.label())) {
             throw new BadEvent(Reason.CONFLICTING_LABEL, conflict(label.id(), kept.label()));

@@ -42,6 +42,7 @@ final class NetworkHandler implements Handler {
 
     @Override
     public void observe(Arrival arrival, Observation observation) {
+        EachEvent.requireAffordable(observation, deployed);
         EachEvent.of(arrival, observation, deployed, results, (event, origin) -> infer(arrival.key(), event, origin));
     }
 

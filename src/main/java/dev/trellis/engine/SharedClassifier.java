@@ -5,11 +5,14 @@ import dev.trellis.classifier.Example;
 import dev.trellis.classifier.Knowledge;
 import dev.trellis.classifier.Prediction;
 import dev.trellis.classifier.Slice;
+import dev.trellis.classifier.Workload;
+import dev.trellis.event.Event;
 import dev.trellis.event.Packer;
 import dev.trellis.model.ClassifierDefinition;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One partition's use of the classifier that all partitions learn together. */
@@ -54,10 +57,25 @@ final class SharedClassifier {
         }
     }
 
-    /** Throws {@link BadEvent} if there is no room for a label as a class. */
-    void requireRoomFor(String label) {
+    /** The steps of work of the examples that the action adds. */
+    double work(Consumer<Workload> examples) {
         synchronized (board) {
-            pool.classifier().knowledge().requireRoomFor(label);
+            Workload workload = pool.classifier().workload();
+            examples.accept(workload);
+            return workload.steps();
+        }
+    }
+
+    /**
+     * Throws {@link BadEvent} if there is no room for a label as a class, or its event is too old to count.
+     *
+     * @param time the event's, or {@link Event#NO_TIME} if that is not known yet
+     */
+    void requireLearnable(String label, long time) {
+        synchronized (board) {
+            Knowledge total = pool.classifier().knowledge();
+            total.requireRoomFor(label);
+            total.requireRecent(time);
         }
     }
 

@@ -6,8 +6,10 @@ import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Result;
 import dev.trellis.event.Subject;
+import dev.trellis.event.Work;
 import dev.trellis.feature.Row;
 import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Forecast;
 import dev.trellis.hmm.Segment;
 import dev.trellis.hmm.Workspace;
 import dev.trellis.model.HmmSettings;
@@ -26,6 +28,7 @@ final class Stepper {
     private final boolean beliefs;
     private final boolean changes;
     private final boolean decoded;
+    private final Forecast forecast;
     private Workspace workspace;
 
     // The belief that is owed: a batch publishes one for all its rows.
@@ -53,6 +56,7 @@ final class Stepper {
         this.results = results;
         this.lessons = lessons;
         this.workspace = workspace;
+        forecast = new Forecast(workspace.hmm(), settings.forecast(), settings.learn() == null);
         monitor = results.monitor(model);
         beliefs = settings.publish().contains(HmmSettings.BELIEFS);
         changes = settings.publish().contains(HmmSettings.CHANGES);
@@ -61,6 +65,11 @@ final class Stepper {
 
     Workspace workspace() {
         return workspace;
+    }
+
+    /** How many beliefs one record or deadline has time for. */
+    int mostBeliefs() {
+        return Work.fitting(beliefs ? (double) forecast.work() : 0);
     }
 
     void use(Workspace newer) {
@@ -172,7 +181,7 @@ final class Stepper {
                     surprise,
                     ignored,
                     count,
-                    settings.forecast() == 0 ? null : decoder.forecast(settings.forecast(), settings.top()),
+                    settings.forecast() == 0 ? null : forecast.of(decoder, settings.top()),
                     origin));
         }
         count = 0;

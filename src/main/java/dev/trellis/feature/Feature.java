@@ -1,7 +1,9 @@
 package dev.trellis.feature;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
 /**
  * The distribution of some fields in each state. It is immutable. An event's values are read from {@code row[at]}
@@ -17,6 +19,15 @@ public sealed interface Feature permits Categorical, Gaussian, Mixture, Poisson,
 
     /** Adds each state's log density of the values that are present. */
     void addLogDensity(double[] row, int at, double[] out, double[][] scratch);
+
+    /**
+     * The steps of work that values missing from some rows add to their densities.
+     *
+     * @param rows asked for only if that could matter
+     */
+    default double workOfMissing(int count, Supplier<Stream<double[]>> rows, int at) {
+        return 0;
+    }
 
     /** Empty statistics of this feature's shape. */
     Statistics statistics();

@@ -1,13 +1,16 @@
 package dev.trellis.feature;
 
+import dev.trellis.event.Work;
 import dev.trellis.math.Kernels;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Correlated normal numbers. With some missing, the others have the sub-vector and sub-matrix. */
@@ -54,15 +57,38 @@ public final class FullGaussian implements Gaussian {
         if (missing == 0 || missing == centres.length) {
             return missing == 0 ? complete : null;
         }
+        if (overfills(partial.size())) {
+            partial.clear();
+        }
+        return partial.computeIfAbsent(
+                present(row, at), key -> new Marginal(covariances, key.stream().toArray()));
+    }
+
+    private BitSet present(double[] row, int at) {
         BitSet present = new BitSet();
         for (int d = 0; d < centres.length; d++) {
             present.set(d, !Double.isNaN(row[at + d]));
         }
-        if ((long) partial.size() * means.length * centres.length * centres.length > CACHED_NUMBERS) {
-            partial.clear();
+        return present;
+    }
+
+    private boolean overfills(long marginals) {
+        return marginals * means.length * centres.length * centres.length > CACHED_NUMBERS;
+    }
+
+    /** Each set of missing fields has the covariances factorised anew, unless the cache has it. */
+    @Override
+    public double workOfMissing(int count, Supplier<Stream<double[]>> rows, int at) {
+        double each = means.length * (2000 + 2 * Math.pow(centres.length, 3));
+        if (each * Math.min(count, Math.pow(2, centres.length)) < Work.LIMIT / 100.0) {
+            return 0;
         }
-        return partial.computeIfAbsent(
-                present, key -> new Marginal(covariances, key.stream().toArray()));
+        List<BitSet> sets = rows.get()
+                .map(row -> present(row, at))
+                .filter(set -> !set.isEmpty() && set.cardinality() < centres.length)
+                .toList();
+        long distinct = sets.stream().distinct().count();
+        return each * (overfills(distinct - 1) ? sets.size() : distinct);
     }
 
     @Override

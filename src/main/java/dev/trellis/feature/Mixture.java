@@ -4,6 +4,7 @@ import dev.trellis.math.Kernels;
 import dev.trellis.math.Probabilities;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -61,6 +62,11 @@ public final class Mixture implements Feature {
             Kernels.ACTIVE.exponentiate(scratch[k], 0, scratch[k]);
             Kernels.ACTIVE.addScaled(1, scratch[k], sum);
         }
+    }
+
+    @Override
+    public double workOfMissing(int count, Supplier<Stream<double[]>> rows, int at) {
+        return components().size() * components().get(0).workOfMissing(count, rows, at);
     }
 
     @Override

@@ -27,12 +27,17 @@ sealed class DenseTransitions extends Transitions permits FewTransitions {
         logRows = new double[size][];
         logStay = new double[width];
         for (int i = 0; i < size; i++) {
-            rows[i] = Arrays.copyOf(matrix[i], width);
+            rows[i] = matrix[i].length == width ? matrix[i] : Arrays.copyOf(matrix[i], width);
             logRows[i] = Arrays.stream(rows[i]).map(Math::log).toArray();
             logStay[i] = logRows[i][i];
         }
         everyState = IntStream.range(0, size).toArray();
         gains = new AtomicReferenceArray<>(size);
+    }
+
+    @Override
+    long work() {
+        return (long) size * size;
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.trellis.hmm;
 
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Categorical;
 import dev.trellis.feature.Feature;
@@ -9,6 +11,8 @@ import dev.trellis.feature.RowReader;
 import dev.trellis.math.Kernels;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hipparchus.linear.MatrixUtils;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +90,22 @@ public final class Hmm {
     /** Checks an event's values and puts them in the order of {@link #fields}. */
     public Row read(Values values) {
         return reader.read(values);
+    }
+
+    /** The steps of work that values missing from some events add. Events that cannot be read add none. */
+    public double workOfMissing(List<Event> events) {
+        Supplier<Stream<double[]>> rows = () -> events.stream().flatMap(this::readable);
+        return IntStream.range(0, parts.length)
+                .mapToDouble(i -> parts[i].workOfMissing(events.size(), rows, offsets[i]))
+                .sum();
+    }
+
+    private Stream<double[]> readable(Event event) {
+        try {
+            return Stream.of(read(event.values()).numbers());
+        } catch (BadEvent bad) {
+            return Stream.empty();
+        }
     }
 
     /** Roughly the bytes of heap that it and a workspace hold. */

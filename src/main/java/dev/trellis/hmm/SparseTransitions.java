@@ -44,6 +44,11 @@ final class SparseTransitions extends Transitions {
     }
 
     @Override
+    long work() {
+        return size + 2L * moves.length;
+    }
+
+    @Override
     void forward(double[] weights, double[] out) {
         spread(weights, froms, tos, out);
     }

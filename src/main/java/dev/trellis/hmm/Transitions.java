@@ -35,6 +35,9 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
                 : new DenseTransitions(matrix);
     }
 
+    /** The multiplications that {@link #forward} takes, or as many as take the same time. */
+    abstract long work();
+
     /** Sets out[j] to the sum over i of weights[i] A[i][j]. */
     abstract void forward(double[] weights, double[] out);
 

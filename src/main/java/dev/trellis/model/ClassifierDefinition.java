@@ -4,6 +4,7 @@ import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Knowledge;
 import dev.trellis.classifier.Slice;
+import dev.trellis.classifier.Workload;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
@@ -85,9 +86,14 @@ public record ClassifierDefinition(
         return design.fields();
     }
 
+    @Override
+    public double rowWork() {
+        return Workload.ofUsualRow(design);
+    }
+
     /** Each row has a result of its own, which may list a thousand classes. */
     @Override
-    public int mostRows() {
+    public int rowLimit() {
         return Limits.BATCH_ROWS / 10;
     }
 

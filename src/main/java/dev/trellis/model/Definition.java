@@ -1,6 +1,8 @@
 package dev.trellis.model;
 
+import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
+import dev.trellis.event.Work;
 import dev.trellis.feature.Field;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +20,24 @@ public interface Definition {
         return true;
     }
 
-    /** The most rows in a batch. One record must not hold up its transaction for more than a few seconds. */
-    default int mostRows() {
+    /** The {@link Work} of one row. Where that depends on what has been learned, it is a cautious guess. */
+    default double rowWork() {
+        return 0;
+    }
+
+    /** The {@link Work} of a batch. */
+    default double work(List<Event> rows) {
+        return rows.size() * rowWork();
+    }
+
+    /** The most rows in a batch, however little work they are. */
+    default int rowLimit() {
         return Limits.BATCH_ROWS;
     }
 
-    /** The most rows in a batch, when each takes about so many multiplications. */
-    static int rowsFor(long work) {
-        return (int) Math.max(1, Math.min(Limits.BATCH_ROWS, 4_000_000_000L / (work + 1)));
+    /** How many rows a sender may put in a batch. */
+    default int mostRows() {
+        return Math.min(rowLimit(), Work.fitting(rowWork()));
     }
 
     /** Its entries in a file. */

@@ -1,5 +1,6 @@
 package dev.trellis.model;
 
+import dev.trellis.event.Event;
 import dev.trellis.event.Limits;
 import dev.trellis.event.Text;
 import dev.trellis.feature.Categorical;
@@ -68,14 +69,19 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     }
 
     @Override
-    public int mostRows() {
-        return Definition.rowsFor((long) hmm.size()
+    public double rowWork() {
+        return (double) hmm.size()
                 * (hmm.size()
                         + hmm.features().stream()
                                 .filter(feature -> !(feature instanceof Categorical))
                                 .mapToLong(Feature::parameters)
                                 .sum())
-                * (settings.learn() == null ? 1 : 4));
+                * (settings.learn() == null ? 1 : 4);
+    }
+
+    @Override
+    public double work(List<Event> rows) {
+        return Definition.super.work(rows) + hmm.workOfMissing(rows);
     }
 
     @Override

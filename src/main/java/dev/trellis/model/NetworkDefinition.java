@@ -2,6 +2,7 @@ package dev.trellis.model;
 
 import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.event.Work;
 import dev.trellis.feature.Field;
 import dev.trellis.feature.Symbols;
 import dev.trellis.graph.Factor;
@@ -89,8 +90,18 @@ public record NetworkDefinition(
     }
 
     @Override
-    public int mostRows() {
-        return Definition.rowsFor(8 * method.work() + 2000L * queried().length);
+    public double rowWork() {
+        return 8.0 * method.work()
+                + Arrays.stream(queried())
+                        .mapToObj(variable -> graph.variables().get(variable).states())
+                        .mapToLong(states -> Math.max(
+                                2000,
+                                Work.toPublish(
+                                        states.size(),
+                                        states.stream()
+                                                .mapToLong(String::length)
+                                                .sum())))
+                        .sum();
     }
 
     @Override
