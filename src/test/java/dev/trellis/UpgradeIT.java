@@ -1,5 +1,33 @@
 package dev.trellis;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.trellis.event.Event;
+import dev.trellis.event.Values;
+import dev.trellis.model.Model;
+import dev.trellis.model.ModelFiles;
+import dev.trellis.streams.Cluster;
+import dev.trellis.streams.Topics;
+import dev.trellis.support.Child;
+import dev.trellis.support.Run;
+import dev.trellis.support.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /**
  * The last release stores some of everything and is killed, and this build carries on from its data folder. It runs when
  * PREVIOUS_RELEASE names a checkout of that release, as in CI.

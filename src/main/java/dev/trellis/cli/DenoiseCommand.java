@@ -2,10 +2,10 @@ package dev.trellis.cli;
 
 import dev.trellis.event.Text;
 import dev.trellis.files.Images;
-import dev.trellis.files.OutputFile;
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Ising;
 import dev.trellis.model.IsingDefinition;
+import dev.trellis.model.OutputFile;
 import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;
@@ -69,7 +69,7 @@ final class DenoiseCommand implements Action {
         if (piped) {
             terminal.write(bytes);
         } else {
-            OutputFile.write(output, bytes);
+            OutputFile.write(output, out -> out.write(bytes));
         }
         (piped ? terminal.err() : terminal.text())
                 .printf(

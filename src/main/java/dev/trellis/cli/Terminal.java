@@ -2,9 +2,7 @@ package dev.trellis.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
-import dev.trellis.files.OutputFile;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.IOException;
@@ -80,10 +78,7 @@ public final class Terminal {
         if (isStandard(file)) {
             write(model.document().toYaml());
         } else {
-            boolean json = Text.fold(file.toString()).endsWith(".json");
-            OutputFile.write(
-                    file,
-                    json ? model.document().toJson(true) : model.document().toYaml());
+            ModelFiles.write(model, file);
         }
     }
 

@@ -29,6 +29,8 @@ public final class Decoder {
      */
     public static final int UNTAKEN_SEGMENTS = 1_000_000;
 
+    private static final int FORMAT_WITH_NAMES = 2;
+
     private Workspace workspace;
     private Filter filter;
     private final Viterbi viterbi;
@@ -214,19 +216,19 @@ public final class Decoder {
     public byte[] save() {
         Packer out = new Packer();
         write(out);
-        return Stored.seal(out.putLong(maxLag).putTexts(hmm().states()));
+        return Stored.seal(out.putLong(maxLag).putTexts(hmm().states()), FORMAT_WITH_NAMES);
     }
 
     /** The decoder that {@link #save} gave, under a model with the same state names, in any order. */
     public static Decoder restore(byte[] saved, Hmm hmm) {
         Stored.Payload payload = Stored.open(saved);
-        ByteBuffer in = payload == null ? null : payload.bytes();
-        if (in == null) {
+        if (payload == null) {
             throw new UserError("these bytes are not a saved decoder, or they are damaged");
         }
+        ByteBuffer in = payload.bytes();
         Decoder decoder = read(in, new Workspace(hmm));
-        // What 0.1.0 saved ends here, so its states are taken to be in the model's order.
-        if (in.hasRemaining()) {
+        // The first format has no names, so its states are taken to be in the model's order.
+        if (payload.format() >= FORMAT_WITH_NAMES) {
             decoder.maxLag = in.getLong();
             decoder.reorder(Packer.texts(in), hmm.states());
         }

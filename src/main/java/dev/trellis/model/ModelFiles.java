@@ -9,12 +9,9 @@ import dev.trellis.event.UserError;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -86,31 +83,15 @@ public final class ModelFiles {
         }
     }
 
-    /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all. */
+    /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all, and keeps its permissions. */
     public static void write(Model model, Path file) {
         boolean json = Text.fold(file.toString()).endsWith(".json");
-        Path draft = file.resolveSibling("." + file.getFileName() + ".part");
-        try {
-            if (Files.exists(file) && !Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
-                write(model.document(), json, file);
-            } else {
-                write(model.document(), json, draft);
-                Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-            }
-        } catch (IOException e) {
-            throw UserError.of(file, e);
-        }
-    }
-
-    private static void write(Document document, boolean json, Path file) throws IOException {
-        try (OutputStream out = Files.newOutputStream(file)) {
+        OutputFile.write(file, out -> {
             if (json) {
-                document.writeJson(out, true);
+                model.document().writeJson(out, true);
             } else {
-                document.writeYaml(out);
+                model.document().writeYaml(out);
             }
-        } catch (UncheckedIOException e) {
-            throw requireNonNull(e.getCause());
-        }
+        });
     }
 }

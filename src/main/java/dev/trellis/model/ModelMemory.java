@@ -1,6 +1,5 @@
 package dev.trellis.model;
 
-import dev.trellis.event.Limits;
 import java.util.List;
 
 /** Estimates the heap that a model takes, in bytes, so that one that would not fit is never loaded. */
@@ -14,20 +13,7 @@ public final class ModelMemory {
     /** A name is a string, and an entry in the maps that find it. */
     private static final long NAME = 200;
 
-    /** The usual length of a number with all its digits and its comma. */
-    private static final long NUMBER_LENGTH = 20;
-
     private ModelMemory() {}
-
-    /**
-     * What reading a model needs at its peak, besides its JSON. The length does not tell how many numbers there are.
-     * This allows for the largest transition matrix in the shortest numbers, and for long numbers beyond that; {@link
-     * #toLoad(List)} counts them.
-     */
-    public static long toLoad(long jsonBytes) {
-        long shortNumbers = Math.min(jsonBytes / 2, (long) Limits.STATES * Limits.STATES);
-        return NUMBER_LOADING * Math.max(shortNumbers, jsonBytes / NUMBER_LENGTH);
-    }
 
     /** What reading a model needs at its peak, besides its JSON, which is given in parts. */
     public static long toLoad(List<byte[]> json) {

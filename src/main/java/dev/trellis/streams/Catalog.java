@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.trellis.engine.Deployed;
 import dev.trellis.engine.ModelId;
 import dev.trellis.event.UserError;
-import dev.trellis.model.Model;
+import dev.trellis.model.ModelMemory;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -34,13 +36,17 @@ final class Catalog implements Models, AutoCloseable {
     private final Map<TopicPartition, Long> covered = new ConcurrentHashMap<>();
 
     private final Map<String, String> refusals = new ConcurrentHashMap<>();
+    private final Map<String, Long> heapBytes = new HashMap<>();
+    private final long heapBudget;
     private volatile SourceSet sources = SourceSet.NONE;
     private long position;
 
     /** Whether a new version may be on its way in. Records then wait for it, because they may be meant for it. */
     private volatile boolean loading;
 
-    Catalog(Cluster cluster, Admin admin) {
+    /** Takes the bytes of heap that all models together may use. */
+    Catalog(Cluster cluster, Admin admin, long heapBudget) {
+        this.heapBudget = heapBudget;
         this.cluster = cluster;
         this.admin = admin;
         log = new ModelLog(cluster);
@@ -66,17 +72,15 @@ final class Catalog implements Models, AutoCloseable {
         List<ModelEntry> changed = log.entries().stream()
                 .filter(entry -> !entry.equals(applied.get(entry.name())))
                 .toList();
-        changed.forEach(this::withdrawIfDeleted);
-        List<ModelEntry> fitting = thoseThatFit(changed);
-        Map<ModelLog.Version, Model> loaded = log.load(fitting.stream()
-                .flatMap(entry -> entry.activeVersions().stream())
-                .toList());
-        for (ModelEntry entry : fitting) {
-            Deployed deployed = entry.deploy(loaded);
-            active.put(entry.name(), deployed);
-            LOG.info("Model {} is at version {}", entry.name(), deployed.model().version());
+        if (!changed.isEmpty()) {
+            changed.forEach(this::withdrawIfDeleted);
+            // A change may have made room for a model that was refused.
+            load(log.entries().stream()
+                    .filter(entry -> entry.active().isPresent()
+                            && (refusals.containsKey(entry.name()) || !entry.equals(applied.get(entry.name()))))
+                    .toList());
+            changed.forEach(entry -> applied.put(entry.name(), entry));
         }
-        changed.forEach(entry -> applied.put(entry.name(), entry));
         sources = log.sources();
         long reached = log.position();
         synchronized (this) {
@@ -87,13 +91,42 @@ final class Catalog implements Models, AutoCloseable {
     }
 
     private void withdrawIfDeleted(ModelEntry entry) {
-        refusals.remove(entry.name());
+        if (entry.active().isEmpty()) {
+            refusals.remove(entry.name());
+        }
         active.computeIfPresent(entry.name(), (name, deployed) -> entry.deleted(deployed.id()) ? null : deployed);
     }
 
-    /** The active entries that the heap has room for. Loading any other would end the process at every start. */
-    private List<ModelEntry> thoseThatFit(List<ModelEntry> entries) {
-        return entries.stream().filter(entry -> entry.active().isPresent()).toList();
+    /** A version that does not fit leaves the one before it in service, if that is loaded. */
+    private void load(List<ModelEntry> entries) {
+        heapBytes.keySet().retainAll(active.keySet());
+        long used = heapBytes.values().stream().mapToLong(bytes -> bytes).sum();
+        ModelLoader loader = new ModelLoader(
+                log,
+                entries.stream()
+                        .flatMap(entry -> entry.activeVersions().stream())
+                        .toList(),
+                heapBudget - used);
+        for (ModelEntry entry : entries) {
+            loader.refusal(entry).ifPresentOrElse(cause -> refuse(entry, cause), () -> activate(loader.deploy(entry)));
+        }
+    }
+
+    private void refuse(ModelEntry entry, String cause) {
+        refusals.put(entry.name(), cause);
+        LOG.error("Not in service: {}", cause);
+    }
+
+    private void activate(Deployed deployed) {
+        active.put(deployed.name(), deployed);
+        refusals.remove(deployed.name());
+        heapBytes.put(
+                deployed.name(),
+                Stream.of(deployed.model(), deployed.base())
+                        .distinct()
+                        .mapToLong(model -> ModelMemory.loaded(model.definition()))
+                        .sum());
+        LOG.info("Model {} is at version {}", deployed.name(), deployed.model().version());
     }
 
     SourceSet sources() {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.SequenceInputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -139,29 +140,30 @@ final class ModelLog implements AutoCloseable {
     }
 
     Model load(Version version) {
-        return requireNonNull(load(List.of(version)).get(version));
+        List<Model> loaded = new ArrayList<>();
+        read(List.of(version), (same, json) -> loaded.add(parse(version, json)));
+        return loaded.get(0);
     }
 
-    /** Loads some versions in one pass over the topic, because each seek waits for a fetch of its own. */
-    Map<Version, Model> load(Collection<Version> versions) {
+    /** Hands over the JSON of some versions, in parts. It is one pass over the topic, because each seek waits for a fetch. */
+    void read(Collection<Version> versions, BiConsumer<Version, List<byte[]>> action) {
         NavigableMap<Long, Version> wanted = new TreeMap<>();
         versions.forEach(version -> places(version).forEach(place -> wanted.put(place.offset, version)));
-        Map<Version, Map<Integer, byte[]>> pieces = new HashMap<>();
-        Map<Version, Model> loaded = new HashMap<>();
+        Map<Version, Map<Integer, byte[]>> unfinished = new HashMap<>();
+        versions.forEach(version -> unfinished.put(version, new TreeMap<>()));
         readParts(wanted, (version, part) -> {
-            Map<Integer, byte[]> own = pieces.computeIfAbsent(version, unknown -> new TreeMap<>());
+            Map<Integer, byte[]> own = requireNonNull(unfinished.get(version));
             own.put(part.index(), part.json());
             if (own.size() == part.count()) {
-                pieces.remove(version);
-                loaded.put(version, parse(version, own.values()));
+                unfinished.remove(version);
+                action.accept(version, List.copyOf(own.values()));
             }
         });
-        for (Version version : versions) {
-            if (!loaded.containsKey(version)) {
-                throw unloadable(version, "it is no longer whole in " + partition.topic() + "; put its file again");
-            }
+        if (!unfinished.isEmpty()) {
+            throw unloadable(
+                    unfinished.keySet().iterator().next(),
+                    "it is no longer whole in " + partition.topic() + "; put its file again");
         }
-        return loaded;
     }
 
     /** Reads from the first wanted offset until the last. */
@@ -186,7 +188,7 @@ final class ModelLog implements AutoCloseable {
         }
     }
 
-    private static Model parse(Version version, Collection<byte[]> json) {
+    static Model parse(Version version, List<byte[]> json) {
         try {
             Model model = ModelFiles.read(
                     new SequenceInputStream(Collections.enumeration(

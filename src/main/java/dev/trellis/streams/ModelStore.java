@@ -86,7 +86,8 @@ public final class ModelStore implements AutoCloseable {
     /** The active version, with what every partition has learned folded in. */
     public Model learned(String name) {
         active(name);
-        Deployed deployed = entry(name).deploy(log.load(entry(name).activeVersions()));
+        Deployed deployed = entry(name)
+                .deploy(entry(name).activeVersions().stream().collect(Collectors.toMap(version -> version, log::load)));
         if (deployed.model().definition().learns() == null) {
             return deployed.model();
         }

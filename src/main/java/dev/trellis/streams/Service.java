@@ -54,7 +54,7 @@ public final class Service implements AutoCloseable {
         int partitions = new TopicSetup(cluster, admin).ensureAll(settings.partitions(), settings.usualPartitions());
         Framing framing = cluster.framing(settings.format(), Channel.OUTPUTS);
         publish(settings, admin);
-        catalog = keep(new Catalog(cluster, admin));
+        catalog = keep(new Catalog(cluster, admin, Runtime.getRuntime().maxMemory() / 2));
         TallyFeed tallies = keep(new TallyFeed(cluster));
         tallies.readToEnd();
         progress = keep(new Progress(cluster, admin));

@@ -30,6 +30,5 @@ class DocumentTest {
         long numbers = Double.BYTES * 300L * 300;
         assertThat(ModelMemory.loaded(model.definition())).isBetween(4 * numbers, 8 * numbers);
         assertThat(ModelMemory.toLoad(List.of(json))).isBetween(3 * numbers, 8 * numbers);
-        assertThat(ModelMemory.toLoad(json.length)).isGreaterThan(3 * numbers);
     }
 }

@@ -10,6 +10,7 @@ import dev.trellis.engine.ModelId;
 import dev.trellis.model.Definition;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
+import dev.trellis.model.ModelMemory;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Rig;
 import dev.trellis.support.Samples;
@@ -22,7 +23,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -177,5 +180,28 @@ class ModelLifecycleIT {
         rig.send("observations", "k", "{'model': 'm1999', 'values': {'x': 'a'}}");
         assertThat(rig.read("beliefs", 1)).hasSize(1);
         assertThat(instance.service().models().all()).hasSize(2000);
+    }
+
+    @Test
+    void aModelThatTheHeapHasNoRoomForIsRefusedUntilThereIsSome() {
+        Model first = RandomModels.model("first", RandomModels.standard("categorical", 256));
+        long budget = 3 * ModelMemory.loaded(first.definition()) / 2;
+        TopicPartition input = new TopicPartition(rig.cluster.topics().models(), 0);
+        try (ModelStore store = ModelStore.create(rig.cluster);
+                Admin admin = rig.cluster.admin()) {
+            store.put(first);
+            store.put(Model.of("second", first.definition()));
+            try (Catalog models = new Catalog(rig.cluster, admin, budget)) {
+                assertThat(models.require("first", input, 0)).isNotNull();
+                assertThatThrownBy(() -> models.require("second", input, 0))
+                        .hasMessageContainingAll("the model second needs", "-Xmx");
+                assertThat(models.deleted(ModelId.first("second"))).isFalse();
+                store.delete("first");
+                await().until(() -> {
+                    models.follow();
+                    return models.find("second") != null;
+                });
+            }
+        }
     }
 }
