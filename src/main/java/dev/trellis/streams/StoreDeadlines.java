@@ -72,6 +72,12 @@ final class StoreDeadlines implements Deadlines {
         long stop = System.nanoTime() + budget.toNanos();
         while (earliest <= now && System.nanoTime() < stop) {
             for (Bytes entry : takeDue(now)) {
+                if (System.nanoTime() >= stop) {
+                    // One deadline may release many events, so the budget holds for each.
+                    floor = entry;
+                    earliest = timeOf(entry);
+                    return;
+                }
                 byte[] bytes = entry.get();
                 store.put(entry, null);
                 States.Key key = bytes.length <= Long.BYTES
