@@ -12,20 +12,33 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
-    /** From the ground up. The generated Avro classes lie under wire. */
+    /** From the ground up. A package imports only from floors below its own. */
     private static final List<List<String>> FLOORS = List.of(
-            List.of("event", "math"),
+            List.of("internal", "internal.math", "internal.codec", "internal.text", "internal.field", "event"),
+            List.of("internal.statistics", "internal.format"),
             List.of("feature"),
-            List.of("hmm", "classifier", "graph"),
-            List.of("model"),
+            List.of("hmm", "classifier", "internal.bayes", "graph"),
+            List.of("model", "hmm.train"),
+            List.of("engine.event", "engine.state"),
+            List.of("engine.learn"),
+            List.of("engine.handler"),
+            List.of("engine.sequence", "engine.classify", "engine.infer"),
             List.of("engine"),
             List.of("avro"),
-            List.of("wire"),
-            List.of("streams", "files"),
-            List.of("web", "broker"),
+            List.of("service.wire"),
+            List.of("files", "service.cluster"),
+            List.of("files.read", "service.models"),
+            List.of("files.run", "service.metrics"),
+            List.of("service.topology"),
+            List.of("service.client"),
+            List.of("service"),
+            List.of("service.web", "service.broker", "demo"),
             List.of("cli"));
 
-    private static final int LIBRARY_FLOORS = 5;
+    /** Packages of one floor that are two sides of one thing, the public and the internal, and so may import each other. */
+    private static final List<List<String>> PAIRED = List.of(FLOORS.get(0), List.of("classifier", "internal.bayes"));
+
+    private static final int LIBRARY_FLOORS = 10;
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.trellis");
@@ -52,7 +65,8 @@ class ArchitectureTest {
                         .resideInAnyPackage(packages(FLOORS.stream()
                                 .skip(floor)
                                 .flatMap(List::stream)
-                                .filter(other -> !other.equals(name))))
+                                .filter(other -> !other.equals(name)
+                                        && PAIRED.stream().noneMatch(pair -> pair.containsAll(List.of(name, other))))))
                         .check(CLASSES);
             }
         }

@@ -3,23 +3,23 @@ package dev.trellis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.trellis.engine.event.Result;
 import dev.trellis.event.Distribution;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Result;
-import dev.trellis.event.Stored;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.codec.StoredValue;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.model.NetworkFilesTest;
+import dev.trellis.service.wire.Channel;
+import dev.trellis.service.wire.Format;
+import dev.trellis.service.wire.Framing;
+import dev.trellis.service.wire.ObservationWriter;
+import dev.trellis.service.wire.ResultWriter;
+import dev.trellis.service.wire.ValueReader;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;
 import dev.trellis.support.Sim;
-import dev.trellis.wire.Channel;
-import dev.trellis.wire.Format;
-import dev.trellis.wire.Framing;
-import dev.trellis.wire.ObservationWriter;
-import dev.trellis.wire.ResultWriter;
-import dev.trellis.wire.ValueReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -209,9 +209,9 @@ class FuzzTest {
         for (int i = 0; i < RECORDS / 10; i++) {
             byte[] bytes = mutated(stored.getValue());
             try {
-                assertThat(Stored.open(bytes) == null).isEqualTo(!Arrays.equals(bytes, stored.getValue()));
-            } catch (Stored.TooNew e) {
-                assertThat(bytes[0]).isNotIn(Stored.FIRST_FORMAT, Stored.LAST_FORMAT);
+                assertThat(StoredValue.open(bytes) == null).isEqualTo(!Arrays.equals(bytes, stored.getValue()));
+            } catch (StoredValue.TooNew e) {
+                assertThat(bytes[0]).isNotIn(StoredValue.FIRST_FORMAT, StoredValue.LAST_FORMAT);
             }
         }
         sim.partitions.get(0).store.put(stored.getKey(), new byte[] {1, 2, 3, 4, 5, 6, 7});

@@ -1,6 +1,6 @@
 package dev.trellis.bench;
 
-import dev.trellis.event.Text;
+import dev.trellis.internal.text.Text;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.Child;
 import dev.trellis.support.RandomModels;

@@ -3,17 +3,17 @@ package dev.trellis.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import dev.trellis.cli.Pace;
+import dev.trellis.demo.RateLimiter;
 import dev.trellis.event.UserError;
 import dev.trellis.model.ModelFiles;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.ModelStore;
-import dev.trellis.streams.Topics;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.models.ModelStore;
+import dev.trellis.service.wire.SchemaRegistry;
 import dev.trellis.support.BrokerMain;
 import dev.trellis.support.Child;
 import dev.trellis.support.Samples;
 import dev.trellis.support.StandInRegistry;
-import dev.trellis.wire.SchemaRegistry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -201,7 +201,7 @@ final class Faults implements AutoCloseable {
 
     /** Each fault has its share of the events, so that input is flowing at all of them. */
     private static void feed(Traffic traffic, long events, int faults, AtomicInteger begun) {
-        Pace pace = new Pace(events / (faults + 1.0) / SECONDS_A_FAULT, () -> {});
+        RateLimiter pace = new RateLimiter(events / (faults + 1.0) / SECONDS_A_FAULT, () -> {});
         while (traffic.sent.get() < events) {
             pace.await();
             // A trickle goes on even when a fault's share has been sent.

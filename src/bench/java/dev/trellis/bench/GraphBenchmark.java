@@ -2,7 +2,7 @@ package dev.trellis.bench;
 
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Method;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.IsingDefinition;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.model.NetworkDefinition;

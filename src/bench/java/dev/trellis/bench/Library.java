@@ -1,13 +1,13 @@
 package dev.trellis.bench;
 
-import dev.trellis.event.Packer;
 import dev.trellis.feature.Categorical;
+import dev.trellis.internal.codec.Packer;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.model.NetworkDefinition;
-import dev.trellis.streams.MetersBenchmark;
+import dev.trellis.service.metrics.MetersBenchmark;
+import dev.trellis.service.wire.Json;
 import dev.trellis.support.RandomModels;
-import dev.trellis.wire.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

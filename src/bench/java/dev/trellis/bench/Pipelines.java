@@ -1,11 +1,11 @@
 package dev.trellis.bench;
 
 import dev.trellis.model.ModelFiles;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.TopicReader;
+import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.wire.Channel;
 import dev.trellis.support.BrokerMain;
 import dev.trellis.support.Child;
-import dev.trellis.wire.Channel;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.io.IOException;
 import java.nio.file.Files;

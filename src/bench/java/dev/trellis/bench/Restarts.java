@@ -4,9 +4,9 @@ import static org.awaitility.Awaitility.await;
 
 import dev.trellis.event.UserError;
 import dev.trellis.model.ModelFiles;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.TopicReader;
-import dev.trellis.streams.Topics;
+import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
 import dev.trellis.support.Child;
 import java.nio.file.Path;
 import java.time.Duration;

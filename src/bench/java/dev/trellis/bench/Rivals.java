@@ -1,10 +1,10 @@
 package dev.trellis.bench;
 
 import dev.trellis.model.ModelFiles;
-import dev.trellis.streams.ServiceSettings;
-import dev.trellis.streams.Topics;
-import dev.trellis.wire.Channel;
-import dev.trellis.wire.Format;
+import dev.trellis.service.ServiceSettings;
+import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.wire.Channel;
+import dev.trellis.service.wire.Format;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

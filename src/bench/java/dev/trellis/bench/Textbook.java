@@ -9,7 +9,7 @@ import dev.trellis.avro.Run;
 import dev.trellis.avro.TextbookState;
 import dev.trellis.event.Distribution;
 import dev.trellis.feature.Categorical;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.Model;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.nio.ByteBuffer;

@@ -2,21 +2,21 @@ package dev.trellis.bench;
 
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Input;
-import dev.trellis.cli.Pace;
+import dev.trellis.demo.RateLimiter;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
-import dev.trellis.feature.Field;
 import dev.trellis.graph.FactorGraph;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Simulator;
+import dev.trellis.internal.field.Field;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.model.NetworkDefinition;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.Sender;
+import dev.trellis.service.client.Sender;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.wire.Format;
 import dev.trellis.support.RandomModels;
-import dev.trellis.wire.Format;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -99,7 +99,7 @@ record Workload(String shape, Model model, int keys, String variant, IntFunction
 
     /** Publishes events at a rate, or as fast as it can for 0, the keys taking turns. */
     void send(Cluster cluster, long count, double rate) {
-        Pace pace = new Pace(rate, () -> {});
+        RateLimiter pace = new RateLimiter(rate, () -> {});
         try (Sender sender =
                 new Sender(cluster, "bench", variant.isEmpty() || batch() > 1 ? Format.AVRO : Format.JSON, batch())) {
             for (long sent = 0; sent < count; sent++) {

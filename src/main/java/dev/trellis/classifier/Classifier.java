@@ -5,7 +5,15 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.bayes.ClassScores;
+import dev.trellis.internal.bayes.ClassifierStatistics;
+import dev.trellis.internal.bayes.Example;
+import dev.trellis.internal.bayes.ExampleReader;
+import dev.trellis.internal.bayes.Likelihood;
+import dev.trellis.internal.bayes.Pairs;
+import dev.trellis.internal.bayes.TreeLikelihood;
+import dev.trellis.internal.bayes.Workload;
+import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -21,7 +29,7 @@ public final class Classifier {
     private static final double HEAVIEST = 1e300;
 
     private final Design design;
-    private final Knowledge knowledge;
+    private final ClassifierStatistics knowledge;
     private final ExampleReader reader;
     private final List<String> fields;
 
@@ -30,17 +38,17 @@ public final class Classifier {
     private List<String> names = List.of();
 
     /** Kept from one prediction to the next. */
-    private Scores scores = new Scores(0);
+    private ClassScores scores = new ClassScores(0);
 
     /** One that has learned nothing. */
     public Classifier(Design design) {
         this.design = design;
-        knowledge = new Knowledge(design);
+        knowledge = new ClassifierStatistics(design);
         reader = new ExampleReader(design);
         fields = knowledge.fields;
     }
 
-    public Knowledge knowledge() {
+    public ClassifierStatistics knowledge() {
         return knowledge;
     }
 
@@ -68,8 +76,8 @@ public final class Classifier {
 
     public Prediction predict(Example example) {
         if (order.length != knowledge.classes.size()) {
-            scores = new Scores(knowledge.classes.size());
-            order = Knowledge.sorted(knowledge.classes.size(), knowledge.classes::name);
+            scores = new ClassScores(knowledge.classes.size());
+            order = ClassifierStatistics.sorted(knowledge.classes.size(), knowledge.classes::name);
             names = Arrays.stream(order).mapToObj(knowledge.classes::name).toList();
         }
         scores.reset();
@@ -91,13 +99,13 @@ public final class Classifier {
                 : score(reader.read(Values.of(values))).log(number);
     }
 
-    private Scores score(Example example) {
-        Scores fresh = new Scores(knowledge.classes.size());
+    private ClassScores score(Example example) {
+        ClassScores fresh = new ClassScores(knowledge.classes.size());
         score(example, fresh);
         return fresh;
     }
 
-    private void score(Example example, Scores scores) {
+    private void score(Example example, ClassScores scores) {
         double events = 0;
         for (int label = 0; label < scores.classes; label++) {
             events += knowledge.priors.total(label);
@@ -115,18 +123,18 @@ public final class Classifier {
         }
     }
 
-    private void scoreWithParents(Pairs pairs, Example example, double smoothing, Scores scores) {
+    private void scoreWithParents(Pairs pairs, Example example, double smoothing, ClassScores scores) {
         int[] values = pairs.values(example);
         for (int field = 0; field < values.length; field++) {
             if (values[field] < 0 && example.has(field)) {
                 scores.ignore(fields.get(field));
             }
         }
-        if (design.method() == Design.Method.AODE) {
+        if (design.method() == Design.Structure.AODE) {
             average(pairs, values, smoothing, scores);
             return;
         }
-        int[] parents = design.method() == Design.Method.TAN
+        int[] parents = design.method() == Design.Structure.TAN
                 ? pairs.tree()
                 : fields.stream()
                         .mapToInt(field -> fields.indexOf(design.parents().getOrDefault(field, "")))
@@ -135,13 +143,13 @@ public final class Classifier {
     }
 
     /** Multiplies in the mean, over every field, of the likelihood with that field as the parent of all others. */
-    private static void average(Pairs pairs, int[] values, double smoothing, Scores scores) {
+    private static void average(Pairs pairs, int[] values, double smoothing, ClassScores scores) {
         double[][] logs = new double[scores.classes][values.length];
         for (int parent = 0; parent < values.length; parent++) {
             int[] parents = new int[values.length];
             Arrays.fill(parents, parent);
             parents[parent] = -1;
-            Scores one = new Scores(scores.classes);
+            ClassScores one = new ClassScores(scores.classes);
             new TreeLikelihood(pairs, parents, values, smoothing).score(one);
             for (int label = 0; label < scores.classes; label++) {
                 logs[label][parent] = one.log(label);
@@ -181,7 +189,7 @@ public final class Classifier {
         Map<String, Double> weights = new HashMap<>();
         for (int field = 0; field < fields.size(); field++) {
             if (example.has(field)) {
-                Scores without = score(example.without(field));
+                ClassScores without = score(example.without(field));
                 double weight = (scores.log(chosen) - scores.log(rival)) - (without.log(chosen) - without.log(rival));
                 weights.put(
                         fields.get(field), Double.isNaN(weight) ? 0 : Math.max(-HEAVIEST, Math.min(HEAVIEST, weight)));

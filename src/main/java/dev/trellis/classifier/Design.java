@@ -1,6 +1,6 @@
 package dev.trellis.classifier;
 
-import dev.trellis.feature.Field;
+import dev.trellis.internal.field.Field;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Design(
         List<Input> inputs,
-        Method method,
+        Structure method,
         Map<String, String> parents,
         double smoothing,
         Map<String, Map<String, Double>> costs,
@@ -25,7 +25,7 @@ public record Design(
     public static final int USUAL_MAX_SYMBOLS = 2_000_000;
 
     /** Which fields may depend on which, given the class. */
-    public enum Method {
+    public enum Structure {
         NAIVE,
         ODE,
         SPODE,
@@ -35,7 +35,7 @@ public record Design(
 
     /** Naive Bayes with Laplace smoothing. */
     public static Design naive(Input... inputs) {
-        return new Design(List.of(inputs), Method.NAIVE, Map.of(), 1, Map.of(), false, null, USUAL_MAX_SYMBOLS);
+        return new Design(List.of(inputs), Structure.NAIVE, Map.of(), 1, Map.of(), false, null, USUAL_MAX_SYMBOLS);
     }
 
     public List<Field> fields() {
@@ -46,6 +46,6 @@ public record Design(
 
     /** Every semi-naive method counts every pair of fields, so that a model can change from one to another. */
     public boolean countsPairs() {
-        return method != Method.NAIVE;
+        return method != Structure.NAIVE;
     }
 }

@@ -1,7 +1,7 @@
 package dev.trellis.classifier;
 
-import dev.trellis.event.Text;
-import dev.trellis.feature.Field;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.text.Text;
 import java.util.List;
 
 /** A feature of a classifier: some fields, and the kind of distribution to learn for them. */
@@ -27,7 +27,7 @@ public record Input(Type type, List<String> fields) {
     }
 
     /** The name of its counts in a model file. */
-    String title() {
+    public String title() {
         return type.word() + " " + String.join(", ", fields);
     }
 }

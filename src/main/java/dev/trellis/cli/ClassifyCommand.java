@@ -1,9 +1,9 @@
 package dev.trellis.cli;
 
-import dev.trellis.engine.Quality;
+import dev.trellis.engine.classify.ClassifierQuality;
 import dev.trellis.event.UserError;
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileClassifying;
+import dev.trellis.files.read.EventFile;
+import dev.trellis.files.run.FileClassifying;
 import dev.trellis.model.Model;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -83,7 +83,7 @@ final class ClassifyCommand implements Action {
         }
     }
 
-    private static void report(Quality.Report report, PrintWriter err) {
+    private static void report(ClassifierQuality.Report report, PrintWriter err) {
         if (report.judged() == 0) {
             return;
         }

@@ -2,9 +2,9 @@ package dev.trellis.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.trellis.model.Node;
-import dev.trellis.wire.Format;
-import dev.trellis.wire.Source;
+import dev.trellis.internal.format.Node;
+import dev.trellis.service.wire.Format;
+import dev.trellis.service.wire.Source;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

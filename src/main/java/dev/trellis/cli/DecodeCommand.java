@@ -1,7 +1,7 @@
 package dev.trellis.cli;
 
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileDecoding;
+import dev.trellis.files.read.EventFile;
+import dev.trellis.files.run.FileDecoding;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.Model;
 import java.nio.file.Path;

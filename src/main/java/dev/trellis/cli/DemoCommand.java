@@ -1,19 +1,13 @@
 package dev.trellis.cli;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.trellis.event.Event;
+import dev.trellis.demo.Examples;
+import dev.trellis.demo.Fleet;
+import dev.trellis.demo.NileReport;
 import dev.trellis.event.UserError;
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileOptions;
-import dev.trellis.files.Refusals;
 import dev.trellis.files.TemporaryFolder;
 import dev.trellis.model.Model;
-import dev.trellis.model.ModelFiles;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -33,38 +27,14 @@ final class DemoCommand implements Action {
     @Option(names = "--kafka-port", paramLabel = "PORT", description = "With --stay, the broker's port. Default: 9092.")
     int kafkaPort = 9092;
 
-    /** Opens one of the example files, which the jar carries. */
-    static InputStream example(String name) {
-        return requireNonNull(DemoCommand.class.getResourceAsStream("/dev/trellis/examples/" + name));
-    }
-
-    static Model model(String name) {
-        try (InputStream in = example(name)) {
-            return ModelFiles.read(in, name);
-        } catch (IOException e) {
-            throw UserError.of(name, e);
-        }
-    }
-
-    static List<Event> events(String name, Model model, Terminal terminal) {
-        List<Event> events = new ArrayList<>();
-        new EventFile(
-                        example(name),
-                        name,
-                        FileOptions.DEFAULTS,
-                        EventFile.Needs.of(model.definition()),
-                        new Refusals(terminal.err()))
-                .forEach(row -> events.add(row.event()));
-        return events;
-    }
-
     @Override
     public int run(Terminal terminal) throws InterruptedException {
-        Model nile = model("nile.yaml");
+        Model nile = Examples.model("nile.yaml");
         try (TemporaryFolder folder = TemporaryFolder.create()) {
             Instance instance =
                     folder.start(() -> Instance.start(flags(folder.path()), List.of(nile), terminal), Instance::close);
-            new NileStory(instance.service(), nile, events("nile.csv", nile, terminal)).tell(terminal.text());
+            new NileReport(instance.service(), nile, Examples.events("nile.csv", nile, terminal.err()))
+                    .tell(terminal.text());
             if (stay) {
                 runFleet(instance, terminal);
             }
@@ -73,7 +43,7 @@ final class DemoCommand implements Action {
     }
 
     private static void runFleet(Instance instance, Terminal terminal) {
-        try (Fleet fleet = new Fleet(instance.service().cluster(), terminal)) {
+        try (Fleet fleet = new Fleet(instance.service().cluster(), terminal.err())) {
             terminal.text()
                     .println("\nA simulated fleet is running, with synthetic data. Its dashboard is at "
                             + instance.url() + " until Ctrl-C.");

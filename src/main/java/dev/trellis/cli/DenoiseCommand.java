@@ -1,11 +1,11 @@
 package dev.trellis.cli;
 
-import dev.trellis.event.Text;
 import dev.trellis.files.Images;
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Ising;
+import dev.trellis.internal.format.OutputFile;
+import dev.trellis.internal.text.Text;
 import dev.trellis.model.IsingDefinition;
-import dev.trellis.model.OutputFile;
 import java.nio.file.Path;
 import java.util.Locale;
 import picocli.CommandLine.Command;

@@ -1,21 +1,21 @@
 package dev.trellis.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.trellis.engine.event.Result;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
-import dev.trellis.event.Result;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
-import dev.trellis.files.LocalRun;
+import dev.trellis.files.run.LocalRun;
+import dev.trellis.internal.text.Text;
 import dev.trellis.model.Model;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.ModelStore;
-import dev.trellis.streams.TopicReader;
-import dev.trellis.wire.Json;
-import dev.trellis.wire.Place;
-import dev.trellis.wire.Source;
-import dev.trellis.wire.SourceReader;
+import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.models.ModelStore;
+import dev.trellis.service.wire.Json;
+import dev.trellis.service.wire.RecordPath;
+import dev.trellis.service.wire.Source;
+import dev.trellis.service.wire.SourceReader;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ final class DryRun {
         }
         for (Source source : sources) {
             List<Model> models = source.models().stream().map(this::model).toList();
-            List<Place.Envelope> records = sample(source);
+            List<RecordPath.Envelope> records = sample(source);
             out.println(source.topic() + ": "
                     + (records.isEmpty() ? "no records yet" : "the latest " + records.size() + " records"));
             SourceReader reader = new SourceReader(source, cluster.registry());
@@ -66,8 +66,8 @@ final class DryRun {
                 });
     }
 
-    private List<Place.Envelope> sample(Source source) {
-        List<Place.Envelope> records = new ArrayList<>();
+    private List<RecordPath.Envelope> sample(Source source) {
+        List<RecordPath.Envelope> records = new ArrayList<>();
         try (TopicReader topic = new TopicReader(cluster, source.topic())) {
             topic.fromLast(SAMPLED_OFFSETS).readToEnd(record -> records.add(TopicReader.envelope(record)));
         }
@@ -75,7 +75,7 @@ final class DryRun {
         return records.subList(Math.max(0, records.size() - SHOWN), records.size());
     }
 
-    private void show(SourceReader reader, Place.Envelope record, List<Model> models) {
+    private void show(SourceReader reader, RecordPath.Envelope record, List<Model> models) {
         String place = "  partition " + record.origin().partition() + ", offset "
                 + record.origin().offset();
         try {

@@ -2,11 +2,11 @@ package dev.trellis.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.trellis.files.Decimal;
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileOptions;
-import dev.trellis.files.Refusals;
-import dev.trellis.wire.TimeReader;
+import dev.trellis.files.read.Decimal;
+import dev.trellis.files.read.EventFile;
+import dev.trellis.files.read.FileOptions;
+import dev.trellis.files.read.Refusals;
+import dev.trellis.service.wire.TimeReader;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.time.ZoneId;

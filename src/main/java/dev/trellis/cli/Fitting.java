@@ -3,19 +3,19 @@ package dev.trellis.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.trellis.engine.FieldGuess;
-import dev.trellis.engine.History;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
-import dev.trellis.feature.Field;
-import dev.trellis.feature.Symbols;
 import dev.trellis.hmm.BaumWelch;
-import dev.trellis.hmm.Block;
-import dev.trellis.hmm.Blueprint;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.hmm.HmmSpec;
+import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Training;
-import dev.trellis.math.Kernels;
+import dev.trellis.hmm.train.FieldGuess;
+import dev.trellis.hmm.train.TrainingData;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.text.Text;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.Collections;
@@ -128,8 +128,8 @@ final class Fitting {
                 : new int[0];
     }
 
-    Hmm fit(History history, @Nullable Hmm start, PrintWriter err) {
-        List<Block> sequences = history.sequences();
+    Hmm fit(TrainingData history, @Nullable Hmm start, PrintWriter err) {
+        List<ObservationSequence> sequences = history.sequences();
         if (sequences.isEmpty()) {
             throw new UserError("there are no events to train on");
         }
@@ -144,7 +144,7 @@ final class Fitting {
                     fit.logLikelihood(),
                     fit.hmm().size(),
                     fit.iterations(),
-                    sequences.stream().mapToLong(Block::length).sum(),
+                    sequences.stream().mapToLong(ObservationSequence::length).sum(),
                     sequences.size());
             if (start == null
                     && history.labels().isEmpty()
@@ -176,7 +176,8 @@ final class Fitting {
         return new BaumWelch.Stop(iterations, requireNonNullElse(tolerance, USUAL_GAIN * training.events()));
     }
 
-    private BaumWelch.Fit fromNothing(History history, List<Block> sequences, ForkJoinPool pool, PrintWriter err) {
+    private BaumWelch.Fit fromNothing(
+            TrainingData history, List<ObservationSequence> sequences, ForkJoinPool pool, PrintWriter err) {
         List<String> labels = history.labels();
         int[] sizes = states == null
                 ? new int[] {labels.size()}
@@ -193,7 +194,7 @@ final class Fitting {
                     + ". An empty cell is no label");
         }
         List<FieldGuess> guesses = guess(history, sequences, err);
-        Blueprint blueprint = new Blueprint(
+        HmmSpec blueprint = new HmmSpec(
                 guesses.stream()
                         .flatMap(guess -> Stream.ofNullable(guess.field()))
                         .toList(),
@@ -224,7 +225,7 @@ final class Fitting {
         return best;
     }
 
-    private List<FieldGuess> guess(History history, List<Block> sequences, PrintWriter err) {
+    private List<FieldGuess> guess(TrainingData history, List<ObservationSequence> sequences, PrintWriter err) {
         List<String> columns = Field.names(history.fields());
         types.keySet().stream()
                 .filter(name -> !columns.contains(name))

@@ -1,7 +1,7 @@
 package dev.trellis.cli;
 
-import dev.trellis.files.EventFile;
-import dev.trellis.files.FileInference;
+import dev.trellis.files.read.EventFile;
+import dev.trellis.files.run.FileInference;
 import dev.trellis.model.Definition;
 import dev.trellis.model.IsingDefinition;
 import dev.trellis.model.Model;

@@ -2,16 +2,16 @@ package dev.trellis.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.broker.EmbeddedBroker;
-import dev.trellis.broker.Retention;
 import dev.trellis.files.RocksDbLibrary;
 import dev.trellis.model.Model;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.Service;
-import dev.trellis.streams.ServiceSettings;
-import dev.trellis.web.WebServer;
-import dev.trellis.wire.Channel;
-import dev.trellis.wire.Source;
+import dev.trellis.service.Service;
+import dev.trellis.service.ServiceSettings;
+import dev.trellis.service.broker.EmbeddedBroker;
+import dev.trellis.service.broker.Retention;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.web.WebServer;
+import dev.trellis.service.wire.Channel;
+import dev.trellis.service.wire.Source;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.apache.kafka.clients.CommonClientConfigs;

@@ -2,9 +2,9 @@ package dev.trellis.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.Topics;
-import dev.trellis.wire.SchemaRegistry;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.wire.SchemaRegistry;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;

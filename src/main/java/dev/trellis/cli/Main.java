@@ -2,8 +2,8 @@ package dev.trellis.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package dev.trellis.cli;
 
 import dev.trellis.model.Model;
-import dev.trellis.streams.ModelEntry;
-import dev.trellis.streams.ModelStore;
+import dev.trellis.service.models.ModelEntry;
+import dev.trellis.service.models.ModelStore;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.trellis.cli;
 
-import dev.trellis.files.RowWriter;
+import dev.trellis.files.run.RowWriter;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.function.Function;

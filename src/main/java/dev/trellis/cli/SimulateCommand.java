@@ -1,15 +1,16 @@
 package dev.trellis.cli;
 
+import dev.trellis.demo.RateLimiter;
 import dev.trellis.event.Event;
-import dev.trellis.event.Limits;
 import dev.trellis.event.UserError;
-import dev.trellis.feature.Field;
-import dev.trellis.files.RowWriter;
+import dev.trellis.files.run.RowWriter;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Simulator;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.field.Field;
 import dev.trellis.model.Model;
-import dev.trellis.streams.Sender;
-import dev.trellis.wire.Format;
+import dev.trellis.service.client.Sender;
+import dev.trellis.service.wire.Format;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -138,7 +139,7 @@ final class SimulateCommand implements Action {
 
     private void draw(Hmm hmm, BiConsumer<String, Event> action, Runnable beforePause) {
         Simulator simulator = new Simulator(hmm, keys, seed);
-        Pace pace = new Pace(rate, beforePause);
+        RateLimiter pace = new RateLimiter(rate, beforePause);
         for (long drawn = 0; events == 0 || drawn < events; drawn++) {
             pace.await();
             int key = (int) (drawn % keys);

@@ -1,6 +1,6 @@
 package dev.trellis.cli;
 
-import dev.trellis.event.Text;
+import dev.trellis.internal.text.Text;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.trellis.cli;
 
-import dev.trellis.engine.History;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.UserError;
-import dev.trellis.files.EventFile;
+import dev.trellis.files.read.EventFile;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.hmm.train.TrainingData;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
-import dev.trellis.streams.TopicHistory;
+import dev.trellis.service.client.TopicHistory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -88,7 +88,7 @@ final class TrainCommand implements Action {
         }
         Model start = models == 1 ? terminal.readModel(files.get(0)) : null;
         Hmm hmm = start == null ? null : start.hmm();
-        Consumer<History> fit = history -> terminal.writeModel(
+        Consumer<TrainingData> fit = history -> terminal.writeModel(
                 Model.of(
                         name != null ? name : start != null ? start.name() : Model.nameAfter(output),
                         new HmmDefinition(
@@ -100,13 +100,13 @@ final class TrainCommand implements Action {
         return topic == null ? fromFile(files.get(models), hmm, terminal, fit) : fromTopic(topic, start, terminal, fit);
     }
 
-    private int fromFile(Path events, @Nullable Hmm start, Terminal terminal, Consumer<History> fit) {
+    private int fromFile(Path events, @Nullable Hmm start, Terminal terminal, Consumer<TrainingData> fit) {
         return file.read(
                 terminal,
                 events,
                 new EventFile.Needs(start == null ? null : start.fields(), true, true, false),
                 opened -> {
-                    History history = new History(opened.fields(), start == null ? null : start.states());
+                    TrainingData history = new TrainingData(opened.fields(), start == null ? null : start.states());
                     LongAdder unknown = new LongAdder();
                     opened.forEach(row -> {
                         try {
@@ -126,7 +126,7 @@ final class TrainCommand implements Action {
                 });
     }
 
-    private int fromTopic(String word, @Nullable Model start, Terminal terminal, Consumer<History> fit) {
+    private int fromTopic(String word, @Nullable Model start, Terminal terminal, Consumer<TrainingData> fit) {
         LongAdder refused = new LongAdder();
         return kafka.with(terminal, cluster -> {
             TopicHistory source = new TopicHistory(
@@ -140,9 +140,9 @@ final class TrainCommand implements Action {
                                 .println(origin.topic() + ", partition " + origin.partition() + ", offset "
                                         + origin.offset() + ": " + why);
                     });
-            History history = start != null
-                    ? new History(start.hmm().fields(), start.hmm().states())
-                    : new History(
+            TrainingData history = start != null
+                    ? new TrainingData(start.hmm().fields(), start.hmm().states())
+                    : new TrainingData(
                             source.guessFields().stream()
                                     .filter(field -> !file.missing.contains(field.name()))
                                     .toList(),

@@ -1,6 +1,6 @@
 package dev.trellis.cli;
 
-import dev.trellis.event.Text;
+import dev.trellis.internal.text.Text;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;

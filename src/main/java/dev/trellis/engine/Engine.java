@@ -1,5 +1,23 @@
 package dev.trellis.engine;
 
+import dev.trellis.engine.classify.ClassifierHandler;
+import dev.trellis.engine.classify.KeptEvent;
+import dev.trellis.engine.handler.Handler;
+import dev.trellis.engine.handler.Ports;
+import dev.trellis.engine.infer.IsingHandler;
+import dev.trellis.engine.infer.NetworkHandler;
+import dev.trellis.engine.learn.LearningJournal;
+import dev.trellis.engine.learn.PublishedShards;
+import dev.trellis.engine.learn.ShardExchange;
+import dev.trellis.engine.sequence.HmmHandler;
+import dev.trellis.engine.sequence.StepJournal;
+import dev.trellis.engine.sequence.StoredSequences;
+import dev.trellis.engine.state.CachedStore;
+import dev.trellis.engine.state.Deadlines;
+import dev.trellis.engine.state.DeployedModel;
+import dev.trellis.engine.state.KeyedStore;
+import dev.trellis.engine.state.ModelDirectory;
+import dev.trellis.engine.state.ModelId;
 import dev.trellis.event.Reason;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Definition;
@@ -28,19 +46,19 @@ public final class Engine {
     /** There is one for each model that has state here, or has had an event. */
     private final Map<ModelId, StepJournal> journals = new HashMap<>();
 
-    private final Map<ModelId, Sequences> abandoned = new HashMap<>();
+    private final Map<ModelId, StoredSequences> abandoned = new HashMap<>();
     private final Set<Handler> swept = new HashSet<>();
 
-    private record Running(Deployed deployed, Handler handler) {}
+    private record Running(DeployedModel deployed, Handler handler) {}
 
     public Engine(Ports ports) {
         this.ports = ports;
     }
 
     /** A model with what the partitions have published of their learning folded in. */
-    public static Model fold(Deployed deployed, Board board) {
-        States nothing = new CachedStates(CachedStates.Backing.EMPTY, false, 0);
-        return new Engine(new Ports(nothing, Deadlines.NONE, Tallies.reading(board), result -> {}))
+    public static Model fold(DeployedModel deployed, PublishedShards published) {
+        KeyedStore nothing = new CachedStore(CachedStore.Backing.EMPTY, false, 0);
+        return new Engine(new Ports(nothing, Deadlines.NONE, ShardExchange.reading(published), result -> {}))
                 .handler(deployed)
                 .learned();
     }
@@ -52,7 +70,7 @@ public final class Engine {
 
     private StepJournal journal(ModelId model) {
         return journals.computeIfAbsent(
-                model, id -> new StepJournal(id, ports.states(), ports.results().monitor(id.name())));
+                model, id -> new StepJournal(id, ports.store(), ports.results().monitor(id.name())));
     }
 
     /** The names of the models that have state here, or have had an event. */
@@ -61,14 +79,14 @@ public final class Engine {
     }
 
     /** The one place that knows which handler a kind of model has. */
-    private Handler create(Deployed deployed) {
+    private Handler create(DeployedModel deployed) {
         Definition definition = deployed.model().definition();
         if (definition instanceof HmmDefinition hmm) {
             return new HmmHandler(
                     deployed,
                     hmm,
                     ports,
-                    ports.tallies().shared() && StepJournal.suits(hmm) ? journal(deployed.id()) : null);
+                    ports.exchange().shared() && StepJournal.suits(hmm) ? journal(deployed.id()) : null);
         } else if (definition instanceof ClassifierDefinition classifier) {
             return new ClassifierHandler(deployed, classifier, ports);
         } else if (definition instanceof NetworkDefinition network) {
@@ -78,7 +96,7 @@ public final class Engine {
     }
 
     /** The handler for this version, which takes over from any other. */
-    public Handler handler(Deployed deployed) {
+    public Handler handler(DeployedModel deployed) {
         Running now = running.get(deployed.id());
         if (now == null || !now.deployed.equals(deployed)) {
             // First, so that the old sequences end before new ones of the same keys begin.
@@ -103,8 +121,8 @@ public final class Engine {
         }
     }
 
-    private static @Nullable Deployed inService(ModelDirectory models, ModelId id) {
-        Deployed model = models.find(id.name());
+    private static @Nullable DeployedModel inService(ModelDirectory models, ModelId id) {
+        DeployedModel model = models.find(id.name());
         return model != null && model.id().equals(id) ? model : null;
     }
 
@@ -118,8 +136,8 @@ public final class Engine {
      *
      * @return false if the deadline must wait
      */
-    public boolean expire(ModelDirectory models, States.Key key, long deadline, long now) {
-        Deployed model = inService(models, key.model());
+    public boolean expire(ModelDirectory models, KeyedStore.Key key, long deadline, long now) {
+        DeployedModel model = inService(models, key.model());
         if (model == null && !models.deleted(key.model())) {
             return false;
         }
@@ -139,13 +157,13 @@ public final class Engine {
     public boolean tidy(ModelDirectory models) {
         boolean more = false;
         for (ModelId id : List.copyOf(journals.keySet())) {
-            Deployed model = inService(models, id);
+            DeployedModel model = inService(models, id);
             more |= model != null ? tidy(models, model) : models.deleted(id) && retire(id);
         }
         return more;
     }
 
-    private boolean tidy(ModelDirectory models, Deployed model) {
+    private boolean tidy(ModelDirectory models, DeployedModel model) {
         // Opening the handler also takes up the lessons that a crash left unshared.
         Handler handler = handler(model);
         handler.tick();
@@ -158,14 +176,14 @@ public final class Engine {
     }
 
     private boolean clearOtherKinds(Handler handler, ModelId model) {
-        return Stream.of(States.Space.SEQUENCE, States.Space.KEPT_EVENT)
+        return Stream.of(KeyedStore.Space.SEQUENCE, KeyedStore.Space.KEPT_EVENT)
                 .anyMatch(space -> !handler.keeps(space) && clear(space, model));
     }
 
-    private boolean clearSuperseded(ModelDirectory models, Deployed model) {
-        return Stream.of(States.Space.TALLY, States.Space.JOURNAL)
-                .anyMatch(space -> ports.states().names(space, model.id(), "", Integer.MAX_VALUE).stream()
-                        .map(Ledger::lineageOf)
+    private boolean clearSuperseded(ModelDirectory models, DeployedModel model) {
+        return Stream.of(KeyedStore.Space.TALLY, KeyedStore.Space.JOURNAL)
+                .anyMatch(space -> ports.store().names(space, model.id(), "", Integer.MAX_VALUE).stream()
+                        .map(LearningJournal::lineageOf)
                         .distinct()
                         .filter(lineage -> !lineage.equals(model.lineage()) && models.superseded(model.id(), lineage))
                         .anyMatch(lineage -> clear(space, model.id(), lineage + "/")));
@@ -175,7 +193,7 @@ public final class Engine {
     private boolean retire(ModelId model) {
         stop(model);
         journal(model).switchTo(null);
-        boolean more = Stream.of(States.Space.values()).anyMatch(space -> clear(space, model));
+        boolean more = Stream.of(KeyedStore.Space.values()).anyMatch(space -> clear(space, model));
         if (!more) {
             journals.remove(model);
             abandoned.remove(model);
@@ -183,26 +201,26 @@ public final class Engine {
         return more;
     }
 
-    private boolean clear(States.Space space, ModelId model) {
+    private boolean clear(KeyedStore.Space space, ModelId model) {
         return clear(space, model, "");
     }
 
     /** Returns whether there may be more. */
-    private boolean clear(States.Space space, ModelId model, String prefix) {
-        List<String> names = ports.states().names(space, model, prefix, CLEARED_AT_ONCE);
-        names.forEach(name -> abandon(new States.Key(space, model, name)));
+    private boolean clear(KeyedStore.Space space, ModelId model, String prefix) {
+        List<String> names = ports.store().names(space, model, prefix, CLEARED_AT_ONCE);
+        names.forEach(name -> abandon(new KeyedStore.Key(space, model, name)));
         return names.size() == CLEARED_AT_ONCE;
     }
 
-    private void abandon(States.Key key) {
+    private void abandon(KeyedStore.Key key) {
         switch (key.space()) {
             case SEQUENCE ->
                 abandoned
-                        .computeIfAbsent(key.model(), id -> new Sequences(id, ports.states()))
+                        .computeIfAbsent(key.model(), id -> new StoredSequences(id, ports.store()))
                         .abandon(key.name(), ports.results());
-            case TALLY -> Ledger.withdraw(key.name(), ports.tallies());
+            case TALLY -> LearningJournal.withdraw(key.name(), ports.exchange());
             case KEPT_EVENT ->
-                Optional.ofNullable(ports.states().get(key, KeptEvent.CODEC))
+                Optional.ofNullable(ports.store().get(key, KeptEvent.CODEC))
                         .ifPresent(kept -> kept.rejectEarly(
                                 key,
                                 Reason.UNKNOWN_MODEL,
@@ -210,7 +228,7 @@ public final class Engine {
                                 ports.results()));
             default -> {}
         }
-        ports.states().delete(key);
+        ports.store().delete(key);
     }
 
     /** The partition has left this process. */

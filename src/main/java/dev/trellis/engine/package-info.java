@@ -1,4 +1,4 @@
-/** One handler for each kind of model, holding the rules by which events become results. Drivers supply the ports. */
+/** One partition's handlers, whatever runs them. */
 @NullMarked
 package dev.trellis.engine;
 

@@ -1,5 +1,7 @@
 package dev.trellis.event;
 
+import dev.trellis.internal.Limits;
+
 /** An event that cannot be used. It is thrown before anything has changed. */
 public final class BadEvent extends UserError {
     private static final long serialVersionUID = 1;

@@ -1,5 +1,8 @@
 package dev.trellis.event;
 
+import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.field.Columns;
+import dev.trellis.internal.text.Text;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,4 +1,4 @@
-/** What goes in and what comes out: events, results, refusals, and the frame around stored bytes. */
+/** An event, and the errors that bad input causes. */
 @NullMarked
 package dev.trellis.event;
 

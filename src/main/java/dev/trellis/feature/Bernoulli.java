@@ -1,6 +1,9 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.Counts;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.List;
 import java.util.random.RandomGenerator;
 

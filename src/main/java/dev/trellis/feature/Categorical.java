@@ -1,7 +1,11 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.Counts;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.List;
 import java.util.random.RandomGenerator;
 

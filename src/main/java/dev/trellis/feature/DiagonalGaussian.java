@@ -1,7 +1,11 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.GaussianKernels;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.GaussianKernels;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.Covariance;
+import dev.trellis.internal.statistics.Moments;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.Arrays;
 import java.util.List;
 import java.util.random.RandomGenerator;

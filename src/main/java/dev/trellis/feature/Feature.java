@@ -1,5 +1,7 @@
 package dev.trellis.feature;
 
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;

@@ -1,7 +1,11 @@
 package dev.trellis.feature;
 
-import dev.trellis.event.Work;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.Work;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.Covariance;
+import dev.trellis.internal.statistics.Moments;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;

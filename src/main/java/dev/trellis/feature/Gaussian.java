@@ -1,5 +1,7 @@
 package dev.trellis.feature;
 
+import dev.trellis.internal.statistics.Statistics;
+
 /** Numbers that are normally distributed, with or without correlations. */
 public sealed interface Gaussian extends Feature permits DiagonalGaussian, FullGaussian {
     /** As [state][field]. */

@@ -1,7 +1,8 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.GaussianKernels;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.GaussianKernels;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.Covariance;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.hipparchus.linear.MatrixUtils;

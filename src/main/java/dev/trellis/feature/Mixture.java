@@ -1,7 +1,11 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.CompoundStatistics;
+import dev.trellis.internal.statistics.Counts;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -81,7 +85,7 @@ public final class Mixture implements Feature {
 
     @Override
     public Statistics statistics() {
-        return new Compound(Stream.concat(
+        return new CompoundStatistics(Stream.concat(
                         components.stream().map(Feature::statistics),
                         Stream.of(new Counts(logWeights.length, logWeights[0].length)))
                 .toList());
@@ -89,7 +93,7 @@ public final class Mixture implements Feature {
 
     @Override
     public void count(double[] row, int at, double[] stateWeights, Statistics into, double[][] scratch) {
-        List<Statistics> parts = ((Compound) into).parts();
+        List<Statistics> parts = ((CompoundStatistics) into).parts();
         weigh(row, at, scratch);
         double[] sum = scratch[logWeights.length + 1];
         for (int k = 0; k < logWeights.length; k++) {
@@ -104,13 +108,14 @@ public final class Mixture implements Feature {
 
     @Override
     public Statistics expected() {
-        return new Compound(Stream.concat(components.stream().map(Feature::expected), Stream.of(Counts.of(weights)))
-                .toList());
+        return new CompoundStatistics(
+                Stream.concat(components.stream().map(Feature::expected), Stream.of(Counts.of(weights)))
+                        .toList());
     }
 
     @Override
     public Feature fit(Statistics statistics, double[] spread, int at) {
-        List<Statistics> parts = ((Compound) statistics).parts();
+        List<Statistics> parts = ((CompoundStatistics) statistics).parts();
         List<Gaussian> fitted = IntStream.range(0, components.size())
                 .mapToObj(k -> components.get(k).fit(parts.get(k), spread, at))
                 .toList();

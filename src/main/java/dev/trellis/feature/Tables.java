@@ -1,7 +1,8 @@
 package dev.trellis.feature;
 
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.Counts;
 import java.util.Arrays;
 
 /** Estimates that several features share. Tables are [state][column]. */

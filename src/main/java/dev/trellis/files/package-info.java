@@ -1,4 +1,4 @@
-/** Event files and images, and the driver that runs a model over them without a broker. */
+/** Pictures and temporary files. */
 @NullMarked
 package dev.trellis.files;
 

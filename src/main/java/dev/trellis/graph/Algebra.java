@@ -2,7 +2,7 @@ package dev.trellis.graph;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
 
 /** The sums and products that messages are passed with. A map gives each cell of a table its cell in a smaller one. */

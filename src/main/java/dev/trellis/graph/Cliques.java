@@ -2,7 +2,7 @@ package dev.trellis.graph;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Probabilities;
 import it.unimi.dsi.fastutil.ints.IntOpenHashSet;
 import it.unimi.dsi.fastutil.ints.IntSet;
 import java.util.Arrays;

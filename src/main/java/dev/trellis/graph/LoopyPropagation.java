@@ -2,7 +2,7 @@ package dev.trellis.graph;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

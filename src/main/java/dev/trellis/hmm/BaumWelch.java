@@ -3,9 +3,9 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.event.UserError;
-import dev.trellis.feature.Compound;
-import dev.trellis.feature.RunningMoments;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.CompoundStatistics;
+import dev.trellis.internal.statistics.RunningMoments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -25,8 +25,8 @@ public final class BaumWelch {
     private static final int PORTION_EVENTS = 5000;
     private static final int MOST_PORTIONS = 32;
 
-    private final List<Block> sequences;
-    private final List<List<Block>> portions = new ArrayList<>();
+    private final List<ObservationSequence> sequences;
+    private final List<List<ObservationSequence>> portions = new ArrayList<>();
     private final double[] spread;
     private final long events;
     private final ForkJoinPool threads;
@@ -62,19 +62,19 @@ public final class BaumWelch {
         }
     }
 
-    private record Counted(Compound statistics, double logLikelihood) {}
+    private record Counted(CompoundStatistics statistics, double logLikelihood) {}
 
     /** Takes at least one sequence. */
-    public BaumWelch(List<Block> sequences, ForkJoinPool threads) {
+    public BaumWelch(List<ObservationSequence> sequences, ForkJoinPool threads) {
         this.sequences = sequences;
         this.threads = threads;
-        events = sequences.stream().mapToLong(Block::length).sum();
+        events = sequences.stream().mapToLong(ObservationSequence::length).sum();
         spread = IntStream.range(0, sequences.get(0).width())
                 .mapToDouble(moments(sequences)::variance)
                 .toArray();
         long share = Math.max(PORTION_EVENTS, events / MOST_PORTIONS);
         long filled = share;
-        for (Block sequence : sequences) {
+        for (ObservationSequence sequence : sequences) {
             if (filled >= share) {
                 portions.add(new ArrayList<>());
                 filled = 0;
@@ -85,11 +85,11 @@ public final class BaumWelch {
     }
 
     /** Each field's moments over all events. */
-    static RunningMoments moments(List<Block> sequences) {
+    static RunningMoments moments(List<ObservationSequence> sequences) {
         int width = sequences.get(0).width();
         RunningMoments moments = new RunningMoments(width);
         double[] values = new double[Kernels.padded(width)];
-        for (Block sequence : sequences) {
+        for (ObservationSequence sequence : sequences) {
             for (int index = 0; index < sequence.length(); index++) {
                 System.arraycopy(sequence.rows(), index * width, values, 0, width);
                 moments.add(values, 1);
@@ -117,7 +117,7 @@ public final class BaumWelch {
      * @param prior statistics to add to those of the data, if any
      * @throws Impossible if the start model rules out an event
      */
-    public Fit fit(Hmm start, @Nullable Compound prior, Stop stop, Listener listener) {
+    public Fit fit(Hmm start, @Nullable CompoundStatistics prior, Stop stop, Listener listener) {
         Hmm hmm = start;
         double before = NEGATIVE_INFINITY;
         for (int updates = 0; ; updates++) {
@@ -132,11 +132,11 @@ public final class BaumWelch {
     }
 
     /** One update. */
-    public Hmm step(Hmm hmm, @Nullable Compound prior) {
+    public Hmm step(Hmm hmm, @Nullable CompoundStatistics prior) {
         return update(hmm, count(hmm, true).statistics, prior);
     }
 
-    private Hmm update(Hmm hmm, Compound statistics, @Nullable Compound prior) {
+    private Hmm update(Hmm hmm, CompoundStatistics statistics, @Nullable CompoundStatistics prior) {
         if (prior != null) {
             statistics.merge(prior, 1);
         }
@@ -146,7 +146,7 @@ public final class BaumWelch {
     /** Without statistics, the forward pass is enough. */
     private Counted count(Hmm hmm, boolean statistics) {
         Queue<Smoother> idle = new ConcurrentLinkedQueue<>();
-        Compound total = Expectations.empty(hmm);
+        CompoundStatistics total = Expectations.empty(hmm);
         double logLikelihood = 0;
         // A few at a time, because each portion's statistics may be megabytes.
         for (int from = 0, atOnce = 4 * threads.getParallelism(); from < portions.size(); from += atOnce) {
@@ -162,11 +162,11 @@ public final class BaumWelch {
         return new Counted(total, logLikelihood);
     }
 
-    private Counted count(Hmm hmm, List<Block> portion, boolean statistics, Queue<Smoother> idle) {
+    private Counted count(Hmm hmm, List<ObservationSequence> portion, boolean statistics, Queue<Smoother> idle) {
         Smoother smoother = Objects.requireNonNullElseGet(idle.poll(), () -> new Smoother(hmm));
         Expectations expectations = new Expectations(hmm, smoother);
         double logLikelihood = 0;
-        for (Block sequence : portion) {
+        for (ObservationSequence sequence : portion) {
             logLikelihood += statistics ? expectations.add(sequence) : smoother.pass(sequence, null);
             if (logLikelihood == NEGATIVE_INFINITY) {
                 throw new Impossible(sequences.indexOf(sequence), smoother.impossibleAt());

@@ -2,12 +2,12 @@ package dev.trellis.hmm;
 
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Distribution;
-import dev.trellis.event.Packer;
 import dev.trellis.event.Reason;
-import dev.trellis.event.Stored;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
+import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.codec.StoredValue;
+import dev.trellis.internal.text.Text;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -32,16 +32,16 @@ public final class Decoder {
     private static final int FORMAT_WITH_NAMES = 2;
 
     private Workspace workspace;
-    private Filter filter;
+    private ForwardProbabilities filter;
     private final Viterbi viterbi;
     private long maxLag = NO_MAX_LAG;
 
     /** A new sequence. */
     public Decoder(Workspace workspace) {
-        this(workspace, new Filter(workspace.hmm.size()), new Viterbi(workspace.hmm.size()));
+        this(workspace, new ForwardProbabilities(workspace.hmm.size()), new Viterbi(workspace.hmm.size()));
     }
 
-    private Decoder(Workspace workspace, Filter filter, Viterbi viterbi) {
+    private Decoder(Workspace workspace, ForwardProbabilities filter, Viterbi viterbi) {
         this.workspace = workspace;
         this.filter = filter;
         this.viterbi = viterbi;
@@ -203,8 +203,8 @@ public final class Decoder {
     }
 
     /** An empty block of events that continues this sequence from here. */
-    public Block startBlock() {
-        return new Block(filter.copy(), hmm().fields().size());
+    public ObservationSequence startBlock() {
+        return new ObservationSequence(filter.copy(), hmm().fields().size());
     }
 
     /** Roughly the bytes of heap that it holds. */
@@ -216,12 +216,12 @@ public final class Decoder {
     public byte[] save() {
         Packer out = new Packer();
         write(out);
-        return Stored.seal(out.putLong(maxLag).putTexts(hmm().states()), FORMAT_WITH_NAMES);
+        return StoredValue.seal(out.putLong(maxLag).putTexts(hmm().states()), FORMAT_WITH_NAMES);
     }
 
     /** The decoder that {@link #save} gave, under a model with the same state names, in any order. */
     public static Decoder restore(byte[] saved, Hmm hmm) {
-        Stored.Payload payload = Stored.open(saved);
+        StoredValue.Payload payload = StoredValue.open(saved);
         if (payload == null) {
             throw new UserError("these bytes are not a saved decoder, or they are damaged");
         }
@@ -246,7 +246,7 @@ public final class Decoder {
         if (size != workspace.hmm.size()) {
             throw new UserError("the saved decoder has " + size + " states, but the model has " + workspace.hmm.size());
         }
-        Decoder decoder = new Decoder(workspace, Filter.read(in, size), Viterbi.read(in, size));
+        Decoder decoder = new Decoder(workspace, ForwardProbabilities.read(in, size), Viterbi.read(in, size));
         decoder.reviveFaintStates();
         return decoder;
     }

@@ -2,14 +2,14 @@ package dev.trellis.hmm;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A matrix kept as whole rows, which the kernels run along. */
-sealed class DenseTransitions extends Transitions permits FewTransitions {
+sealed class DenseTransitions extends Transitions permits SmallTransitions {
     /** With so few states, trying every source costs less than choosing among them. */
     private static final int UNPRUNED = 8;
 

@@ -3,8 +3,8 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.feature.Categorical;
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
 
 /** One event's density in each state, divided by the greatest of them so that an outlier underflows nothing. */

@@ -1,11 +1,11 @@
 package dev.trellis.hmm;
 
-import dev.trellis.feature.Compound;
-import dev.trellis.feature.Counts;
 import dev.trellis.feature.Feature;
-import dev.trellis.feature.Statistics;
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.CompoundStatistics;
+import dev.trellis.internal.statistics.Counts;
+import dev.trellis.internal.statistics.Statistics;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -20,7 +20,7 @@ public final class Expectations {
 
     private final Hmm hmm;
     private final Smoother smoother;
-    private final Compound statistics;
+    private final CompoundStatistics statistics;
     private final Statistics[] features;
     private final double[][] scratch;
 
@@ -43,7 +43,7 @@ public final class Expectations {
     }
 
     /** Statistics of the model's shape, with nothing counted. */
-    public static Compound empty(Hmm hmm) {
+    public static CompoundStatistics empty(Hmm hmm) {
         int width = Kernels.padded(hmm.size());
         return compound(
                 new Counts(1, width),
@@ -51,8 +51,9 @@ public final class Expectations {
                 hmm.features().stream().map(Feature::statistics));
     }
 
-    private static Compound compound(Counts start, Counts moves, Stream<Statistics> features) {
-        return new Compound(Stream.concat(Stream.of(start, moves), features).toList());
+    private static CompoundStatistics compound(Counts start, Counts moves, Stream<Statistics> features) {
+        return new CompoundStatistics(
+                Stream.concat(Stream.of(start, moves), features).toList());
     }
 
     /**
@@ -61,8 +62,8 @@ public final class Expectations {
      * @param moves how many starts, and how many moves from each state
      * @param events for each feature, how many events from each state
      */
-    public static Compound prior(Hmm hmm, double moves, ToDoubleFunction<Feature> events) {
-        Compound prior = empty(hmm);
+    public static CompoundStatistics prior(Hmm hmm, double moves, ToDoubleFunction<Feature> events) {
+        CompoundStatistics prior = empty(hmm);
         for (int from = 0; from < hmm.size(); from++) {
             ((Counts) prior.parts().get(START)).add(0, from, moves * hmm.start()[from]);
             for (int to = 0; to < hmm.size(); to++) {
@@ -76,12 +77,12 @@ public final class Expectations {
     }
 
     /** Counts a block and returns its log-likelihood. An impossible one counts nothing, and gives minus infinity. */
-    public double add(Block block) {
+    public double add(ObservationSequence block) {
         return smoother.pass(block, new Counter(block));
     }
 
     /** All that has been counted. Nothing may be added afterwards. */
-    public Compound finish() {
+    public CompoundStatistics finish() {
         Counts moves = (Counts) statistics.parts().get(MOVES);
         for (int from = 0; from < hmm.size(); from++) {
             for (int to = 0; to < hmm.size(); to++) {
@@ -96,7 +97,7 @@ public final class Expectations {
      *
      * @param spread each field's variance over all data
      */
-    public static Hmm fit(Hmm hmm, Compound statistics, double[] spread) {
+    public static Hmm fit(Hmm hmm, CompoundStatistics statistics, double[] spread) {
         List<Statistics> parts = statistics.parts();
         double[][] transitions = new double[hmm.size()][];
         List<double[]> moves = parts.get(MOVES).tables();
@@ -119,7 +120,7 @@ public final class Expectations {
         private final int width;
         private final boolean opens;
 
-        Counter(Block block) {
+        Counter(ObservationSequence block) {
             rows = block.rows();
             width = block.width();
             opens = block.before == null || !block.before.started();

@@ -1,8 +1,8 @@
 package dev.trellis.hmm;
 
 import dev.trellis.event.Distribution;
-import dev.trellis.event.Work;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.Work;
+import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.trellis.hmm;
 
-import dev.trellis.feature.RunningMoments;
-import dev.trellis.math.Kernels;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.RunningMoments;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -72,7 +72,7 @@ final class KMeans {
         int[] clusters = labels.clone();
         double[] nearness = new double[centres.length];
         for (int i = 0; i < points.length; i++) {
-            if (clusters[i] == Block.UNLABELLED) {
+            if (clusters[i] == ObservationSequence.UNLABELLED) {
                 double[] point = points[i];
                 Arrays.setAll(nearness, cluster -> -distance(point, centres[cluster]));
                 clusters[i] = Probabilities.argMax(nearness, nearness.length);
@@ -85,7 +85,7 @@ final class KMeans {
         int dimensions = points[0].length;
         Map<Integer, RunningMoments> members = new HashMap<>();
         for (int i = 0; i < points.length; i++) {
-            if (clusters[i] != Block.UNLABELLED) {
+            if (clusters[i] != ObservationSequence.UNLABELLED) {
                 members.computeIfAbsent(clusters[i], cluster -> new RunningMoments(dimensions))
                         .add(Arrays.copyOf(points[i], Kernels.padded(dimensions)), 1);
             }

@@ -1,10 +1,10 @@
 package dev.trellis.hmm;
 
-import dev.trellis.event.Columns;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
-import dev.trellis.feature.Field;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.field.Columns;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.random.RandomGenerator;

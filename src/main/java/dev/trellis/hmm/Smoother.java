@@ -2,7 +2,7 @@ package dev.trellis.hmm;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class Smoother {
     /** The probabilities at the last event of the next run. */
     private final double[] carried;
 
-    private Filter[] filters = {};
+    private ForwardProbabilities[] filters = {};
     private double[][] predictions = {};
     private int impossibleAt = -1;
 
@@ -71,7 +71,7 @@ public final class Smoother {
     }
 
     /** Returns the block's log-likelihood; minus infinity, with nothing visited, if it is impossible. */
-    public double smooth(Block block, Visitor visitor) {
+    public double smooth(ObservationSequence block, Visitor visitor) {
         return pass(block, (first, probabilities, count) -> {
             for (int t = count - 1; t >= 0; t--) {
                 visitor.visit(first + t, probabilities[t]);
@@ -80,14 +80,14 @@ public final class Smoother {
     }
 
     /** As {@link #smooth}. Without a visitor, the log-likelihood is all that it works out. */
-    double pass(Block block, @Nullable RunVisitor visitor) {
+    double pass(ObservationSequence block, @Nullable RunVisitor visitor) {
         int length = block.length();
         // Not by the padded width, because the stretches set the order of the sums.
         int stretch = Math.max(STRETCH_CELLS / Math.max(size, 8), (int) Math.sqrt(length));
         makeRoom(Math.min(length, stretch));
-        List<Filter> checkpoints = new ArrayList<>();
-        Filter first = block.before == null ? new Filter(size) : block.before;
-        Filter last = first;
+        List<ForwardProbabilities> checkpoints = new ArrayList<>();
+        ForwardProbabilities first = block.before == null ? new ForwardProbabilities(size) : block.before;
+        ForwardProbabilities last = first;
         for (int from = 0; from < length; from += stretch) {
             checkpoints.add(from == 0 ? first : last.copy());
             last = filter(block, checkpoints.get(checkpoints.size() - 1), from, Math.min(length, from + stretch));
@@ -114,20 +114,21 @@ public final class Smoother {
             filters = Arrays.copyOf(filters, steps);
             predictions = Arrays.copyOf(predictions, steps);
             for (int step = before; step < steps; step++) {
-                filters[step] = new Filter(size);
+                filters[step] = new ForwardProbabilities(size);
                 predictions[step] = new double[width];
             }
         }
     }
 
-    private @Nullable Filter filter(Block block, Filter start, int from, int to) {
-        Filter last = start;
+    private @Nullable ForwardProbabilities filter(
+            ObservationSequence block, ForwardProbabilities start, int from, int to) {
+        ForwardProbabilities last = start;
         for (int first = from; first < to; first += Workspace.AHEAD) {
             int end = Math.min(to, first + Workspace.AHEAD);
             Emission[] emissions = workspace.emitAhead(block.rows(), first * block.width(), block.width(), end - first);
             for (int index = first; index < end; index++) {
                 int label = block.label(index);
-                Emission emission = label == Block.UNLABELLED
+                Emission emission = label == ObservationSequence.UNLABELLED
                         ? emissions[index - first]
                         : workspace.pinned(emissions[index - first], label);
                 if (!filters[index - from].follow(last, emission, predictions[index - from], workspace)) {
@@ -140,13 +141,13 @@ public final class Smoother {
         return last;
     }
 
-    private void smooth(Filter start, int from, int to, RunVisitor visitor) {
+    private void smooth(ForwardProbabilities start, int from, int to, RunVisitor visitor) {
         for (int end = to - from; end > 0; end -= RUN) {
             int first = Math.max(0, end - RUN);
             System.arraycopy(carried, 0, posteriors[end - first - 1], 0, width);
             int moves = 0;
             for (int step = end - 1; step >= first; step--) {
-                Filter before = step == 0 ? start : filters[step - 1];
+                ForwardProbabilities before = step == 0 ? start : filters[step - 1];
                 if (before.started()) {
                     double[] earlier = step == first ? carried : posteriors[step - first - 1];
                     stepBack(before, predictions[step], posteriors[step - first], earlier, moves++, visitor);
@@ -158,20 +159,26 @@ public final class Smoother {
     }
 
     private void stepBack(
-            Filter before, double[] predicted, double[] posterior, double[] earlier, int move, RunVisitor visitor) {
+            ForwardProbabilities before,
+            double[] predicted,
+            double[] posterior,
+            double[] earlier,
+            int move,
+            RunVisitor visitor) {
         alphas[move] = before.plain(spares[move]);
-        Kernels.ACTIVE.divide(posterior, predicted, Filter.SAFE, ratios[move]);
+        Kernels.ACTIVE.divide(posterior, predicted, ForwardProbabilities.SAFE, ratios[move]);
         hmm.transitions.backward(ratios[move], earlier);
         Kernels.ACTIVE.multiply(alphas[move], earlier);
         for (int target = 0; !hmm.transitions.mixing && target < size; target++) {
-            if (predicted[target] < Filter.SAFE && posterior[target] > 0) {
+            if (predicted[target] < ForwardProbabilities.SAFE && posterior[target] > 0) {
                 stepBackInLogs(before, target, posterior[target], earlier, visitor);
             }
         }
     }
 
     /** Shares out the probability of a state that the filter had all but ruled out. */
-    private void stepBackInLogs(Filter before, int target, double posterior, double[] earlier, RunVisitor visitor) {
+    private void stepBackInLogs(
+            ForwardProbabilities before, int target, double posterior, double[] earlier, RunVisitor visitor) {
         double logPredicted = before.logPredicted(target, 0, workspace);
         int[] sources = hmm.transitions.sources(target);
         for (int k = 0; k < sources.length; k++) {

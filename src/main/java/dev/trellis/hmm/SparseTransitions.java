@@ -1,6 +1,6 @@
 package dev.trellis.hmm;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 

@@ -2,11 +2,11 @@ package dev.trellis.hmm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.feature.Compound;
 import dev.trellis.feature.Gaussian;
 import dev.trellis.feature.Mixture;
 import dev.trellis.feature.Poisson;
-import dev.trellis.feature.RunningMoments;
+import dev.trellis.internal.statistics.CompoundStatistics;
+import dev.trellis.internal.statistics.RunningMoments;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,18 +28,18 @@ public final class Training {
     private static final BaumWelch.Stop TRIAL = new BaumWelch.Stop(60, 1e-3);
     private static final double STICKY = 0.8;
 
-    private final List<Block> sequences;
+    private final List<ObservationSequence> sequences;
     private final ForkJoinPool threads;
     private final BaumWelch all;
     private final long labelled;
 
-    public Training(List<Block> sequences, ForkJoinPool threads) {
+    public Training(List<ObservationSequence> sequences, ForkJoinPool threads) {
         this.sequences = sequences;
         this.threads = threads;
         all = new BaumWelch(sequences, threads);
         labelled = sequences.stream()
                 .mapToLong(sequence -> sequence.labels()
-                        .filter(label -> label != Block.UNLABELLED)
+                        .filter(label -> label != ObservationSequence.UNLABELLED)
                         .count())
                 .sum();
     }
@@ -59,7 +59,7 @@ public final class Training {
     }
 
     /** One made-up move to each state and one made-up event in each, so that what was never counted stays possible. */
-    private static Compound smoothing(Hmm towards) {
+    private static CompoundStatistics smoothing(Hmm towards) {
         return Expectations.prior(towards, towards.size(), feature -> {
             if (feature instanceof Poisson poisson) {
                 // Just enough to keep a rate above zero. A whole event at the overall rate would swamp a rare state's.
@@ -76,15 +76,15 @@ public final class Training {
 
     /** Tries several seeded starts and carries on from the best. Labels are indexes into the states. */
     public BaumWelch.Fit fromNothing(
-            Blueprint blueprint,
+            HmmSpec blueprint,
             List<String> states,
             int restarts,
             long seed,
             BaumWelch.Stop stop,
             BaumWelch.Listener listener) {
         Hmm pooled = pooled(blueprint, states);
-        Compound smoothing = smoothing(pooled);
-        List<Block> sample = sample();
+        CompoundStatistics smoothing = smoothing(pooled);
+        List<ObservationSequence> sample = sample();
         BaumWelch trials = new BaumWelch(sample, threads);
         BaumWelch.Fit best = null;
         for (int restart = 0;
@@ -104,20 +104,20 @@ public final class Training {
         return all.fit(requireNonNull(best).hmm(), labelled > 0 ? prior(blueprint, pooled) : null, stop, listener);
     }
 
-    private static Compound prior(Blueprint blueprint, Hmm pooled) {
+    private static CompoundStatistics prior(HmmSpec blueprint, Hmm pooled) {
         return smoothing(blueprint.mixed(pooled, new SplittableRandom(0)));
     }
 
     /** The model in which every state has the distribution of all the data. */
-    private Hmm pooled(Blueprint blueprint, List<String> states) {
-        List<Block> unlabelled = sequences.stream()
+    private Hmm pooled(HmmSpec blueprint, List<String> states) {
+        List<ObservationSequence> unlabelled = sequences.stream()
                 .map(sequence -> sequence.withLabels(new int[0]))
                 .toList();
         BaumWelch plain = new BaumWelch(unlabelled, threads);
         // Twice: the first finds the means, about which the second takes exact variances.
         Hmm one = plain.step(plain.step(blueprint.blank(List.of("all")), null), null);
         Hmm blank = blueprint.blank(states);
-        Compound everyState = Expectations.empty(blank);
+        CompoundStatistics everyState = Expectations.empty(blank);
         List<double[]> from = Expectations.prior(one, 0, feature -> 1).tables();
         List<double[]> to = everyState.tables();
         // Past the start and the moves, both have the same tables. Each state gets the one state's column.
@@ -128,13 +128,13 @@ public final class Training {
     }
 
     /** Stretches from all over the data. */
-    private List<Block> sample() {
+    private List<ObservationSequence> sample() {
         if (events() <= SAMPLE_EVENTS) {
             return sequences;
         }
-        List<Block> sample = new ArrayList<>();
+        List<ObservationSequence> sample = new ArrayList<>();
         double credit = SAMPLE_STRETCH;
-        for (Block sequence : sequences) {
+        for (ObservationSequence sequence : sequences) {
             for (int from = 0; from < sequence.length(); from += SAMPLE_STRETCH) {
                 int length = Math.min(SAMPLE_STRETCH, sequence.length() - from);
                 credit += (double) length * SAMPLE_EVENTS / events();
@@ -148,24 +148,25 @@ public final class Training {
     }
 
     /** The sample with a first guess at each event's state. */
-    private static List<Block> guessed(List<Block> sample, Hmm pooled, int restart, RandomGenerator random) {
-        int[] given = sample.stream().flatMapToInt(Block::labels).toArray();
+    private static List<ObservationSequence> guessed(
+            List<ObservationSequence> sample, Hmm pooled, int restart, RandomGenerator random) {
+        int[] given = sample.stream().flatMapToInt(ObservationSequence::labels).toArray();
         int[] numeric = IntStream.range(0, pooled.fields().size())
                 .filter(field -> pooled.fields().get(field).numeric())
                 .toArray();
         int[] guesses = numeric.length > 0
                 ? KMeans.cluster(standardised(sample, numeric), given, pooled.size(), random)
                 : bySymbol(sample, given, pooled.size(), restart % 2 == 0 ? STICKY : 0, random);
-        List<Block> guessed = new ArrayList<>();
+        List<ObservationSequence> guessed = new ArrayList<>();
         int at = 0;
-        for (Block block : sample) {
+        for (ObservationSequence block : sample) {
             guessed.add(block.withLabels(Arrays.copyOfRange(guesses, at, at + block.length())));
             at += block.length();
         }
         return guessed;
     }
 
-    private static double[][] standardised(List<Block> sample, int[] fields) {
+    private static double[][] standardised(List<ObservationSequence> sample, int[] fields) {
         double[][] points = sample.stream()
                 .flatMap(block -> IntStream.range(0, block.length())
                         .mapToObj(index -> Arrays.stream(fields)
@@ -183,7 +184,8 @@ public final class Training {
     }
 
     /** With no numbers to cluster, each symbol leans towards a random one of the states that no label names. */
-    private static int[] bySymbol(List<Block> sample, int[] given, int states, double sticky, RandomGenerator random) {
+    private static int[] bySymbol(
+            List<ObservationSequence> sample, int[] given, int states, double sticky, RandomGenerator random) {
         Set<Integer> named = Arrays.stream(given).boxed().collect(Collectors.toSet());
         int[] free = IntStream.range(0, states)
                 .filter(state -> !named.contains(state))
@@ -200,7 +202,7 @@ public final class Training {
                         ? random.nextInt(free.length)
                         : leanings.computeIfAbsent(symbols[i], symbol -> random.nextInt(free.length));
             }
-            guesses[i] = guesses[i] == Block.UNLABELLED ? free[last] : guesses[i];
+            guesses[i] = guesses[i] == ObservationSequence.UNLABELLED ? free[last] : guesses[i];
         }
         return guesses;
     }

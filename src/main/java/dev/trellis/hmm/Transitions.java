@@ -1,6 +1,6 @@
 package dev.trellis.hmm;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 
 /** The transition matrix, laid out for the recursions. Arrays over states are padded as the kernels ask. */
@@ -23,8 +23,8 @@ abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
 
     static Transitions of(double[][] matrix) {
         int size = matrix.length;
-        if (size > 1 && size <= FewTransitions.MOST_STATES) {
-            return new FewTransitions(matrix);
+        if (size > 1 && size <= SmallTransitions.MOST_STATES) {
+            return new SmallTransitions(matrix);
         }
         long nonZeros = Arrays.stream(matrix)
                 .flatMapToDouble(Arrays::stream)

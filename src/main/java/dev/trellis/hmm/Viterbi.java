@@ -1,8 +1,8 @@
 package dev.trellis.hmm;
 
-import dev.trellis.event.Limits;
-import dev.trellis.event.Packer;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.codec.Packer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,31 +14,31 @@ import org.jspecify.annotations.Nullable;
  * <p>A forced decision rules out some paths. From then on a second set of scores, over the paths that agree with it,
  * steers the tree, while the free scores go on untouched. Once the two run parallel, the path is exact again.
  */
-final class Viterbi implements Survivors.Sink {
+final class Viterbi implements SurvivorTree.Sink {
     private static final long NEVER = Long.MAX_VALUE;
 
     private final int size;
     private final ArrayList<Segment> decided = new ArrayList<>();
-    private Scores free;
-    private @Nullable Scores forced;
-    private Survivors survivors;
+    private PathScores free;
+    private @Nullable PathScores forced;
+    private SurvivorTree survivors;
     private long exactFrom;
 
     /** Where the part of the path begins that was discarded because nobody took it. */
     private long discardedFrom = NEVER;
 
     Viterbi(int size) {
-        this(size, new Scores(size), new Survivors(size, 0));
+        this(size, new PathScores(size), new SurvivorTree(size, 0));
     }
 
-    private Viterbi(int size, Scores free, Survivors survivors) {
+    private Viterbi(int size, PathScores free, SurvivorTree survivors) {
         this.size = size;
         this.free = free;
         this.survivors = survivors;
     }
 
     /** The scores of the best paths, whatever has been forced. */
-    Scores scores() {
+    PathScores scores() {
         return free;
     }
 
@@ -54,7 +54,7 @@ final class Viterbi implements Survivors.Sink {
         return survivors.footprint() + 64 * decided.size();
     }
 
-    private Scores steering() {
+    private PathScores steering() {
         return forced == null ? free : forced;
     }
 
@@ -74,7 +74,7 @@ final class Viterbi implements Survivors.Sink {
         }
     }
 
-    private void advanceForced(Scores steered, Emission emission, Workspace workspace) {
+    private void advanceForced(PathScores steered, Emission emission, Workspace workspace) {
         survivors.grow(steered, workspace.tree);
         int lastLeader = steered.leader();
         free.advance(emission, workspace);
@@ -83,7 +83,7 @@ final class Viterbi implements Survivors.Sink {
         if (deadEnd) {
             // No path that agrees with what was published explains this event, so the path has to jump.
             decideAll(lastLeader, workspace);
-            survivors = new Survivors(size, survivors.length());
+            survivors = new SurvivorTree(size, survivors.length());
         }
         if (deadEnd || steered.parallelTo(free)) {
             forced = null;
@@ -102,7 +102,7 @@ final class Viterbi implements Survivors.Sink {
     }
 
     private void force(long index, Workspace workspace) {
-        Scores steered = forced == null ? free.copy() : forced;
+        PathScores steered = forced == null ? free.copy() : forced;
         forced = steered;
         exactFrom = NEVER;
         survivors.prune(steered.leader(), index, workspace.tree, steered::kill);
@@ -207,9 +207,9 @@ final class Viterbi implements Survivors.Sink {
     }
 
     static Viterbi read(ByteBuffer in, int size) {
-        Viterbi viterbi = new Viterbi(size, Scores.read(in, size), Survivors.read(in, size));
+        Viterbi viterbi = new Viterbi(size, PathScores.read(in, size), SurvivorTree.read(in, size));
         viterbi.exactFrom = in.getLong();
-        viterbi.forced = viterbi.exactFrom == NEVER ? Scores.read(in, size) : null;
+        viterbi.forced = viterbi.exactFrom == NEVER ? PathScores.read(in, size) : null;
         return viterbi;
     }
 }

@@ -3,7 +3,7 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.feature.Feature;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import java.util.stream.Stream;
 
 /** Scratch memory for one model on one thread. Any number of that thread's decoders may share it. */
@@ -19,7 +19,7 @@ public final class Workspace {
     final double[] from;
     final int[] sources;
     final double[][] scratch;
-    final Survivors.Scratch tree = new Survivors.Scratch();
+    final SurvivorTree.Scratch tree = new SurvivorTree.Scratch();
 
     private final Emission emission;
     private final double[] zeros;

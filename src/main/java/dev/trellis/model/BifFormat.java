@@ -3,8 +3,8 @@ package dev.trellis.model;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.trellis.event.Text;
 import dev.trellis.graph.FactorGraph;
+import dev.trellis.internal.text.Text;
 import dev.trellis.model.Tokens.Token;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayList;

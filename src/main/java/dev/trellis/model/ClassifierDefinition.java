@@ -2,13 +2,17 @@ package dev.trellis.model;
 
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
-import dev.trellis.classifier.Knowledge;
-import dev.trellis.classifier.Slice;
-import dev.trellis.classifier.Workload;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
-import dev.trellis.feature.Field;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.bayes.ClassifierStatistics;
+import dev.trellis.internal.bayes.LearnedCounts;
+import dev.trellis.internal.bayes.StatisticsPage;
+import dev.trellis.internal.bayes.Workload;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Durations;
+import dev.trellis.internal.format.Node;
+import dev.trellis.internal.text.Text;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +27,7 @@ public record ClassifierDefinition(
         Design design,
         @Nullable Duration labelWindow,
         @Nullable String unlabelled,
-        @Nullable Learned learned) implements Definition, Definition.Learns {
+        @Nullable LearnedCounts learned) implements Definition, Definition.Learns {
     public static final String KIND = "classifier";
 
     static ClassifierDefinition read(Node root) {
@@ -56,7 +60,9 @@ public record ClassifierDefinition(
                 design,
                 window,
                 unlabelled,
-                root.find("learned").map(node -> Learned.read(node, design)).orElse(null));
+                root.find("learned")
+                        .map(node -> LearnedCounts.read(node, design))
+                        .orElse(null));
     }
 
     /** A classifier that knows what the file holds. */
@@ -67,13 +73,13 @@ public record ClassifierDefinition(
     }
 
     /** What the file holds. */
-    public List<Slice> slices() {
+    public List<StatisticsPage> slices() {
         return learned == null ? List.of() : learned.slices();
     }
 
     /** With these counts in place of the file's. The lineage, if any, is the one whose counts they include. */
-    public ClassifierDefinition knowing(Knowledge knowledge, @Nullable String lineage) {
-        return new ClassifierDefinition(design, labelWindow, unlabelled, Learned.of(knowledge.export(), lineage));
+    public ClassifierDefinition knowing(ClassifierStatistics knowledge, @Nullable String lineage) {
+        return new ClassifierDefinition(design, labelWindow, unlabelled, LearnedCounts.of(knowledge.export(), lineage));
     }
 
     @Override

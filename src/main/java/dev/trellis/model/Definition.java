@@ -1,9 +1,10 @@
 package dev.trellis.model;
 
 import dev.trellis.event.Event;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Work;
-import dev.trellis.feature.Field;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.Work;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Document;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

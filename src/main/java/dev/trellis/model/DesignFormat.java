@@ -2,9 +2,12 @@ package dev.trellis.model;
 
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Input;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
-import dev.trellis.feature.Field;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Durations;
+import dev.trellis.internal.format.Node;
+import dev.trellis.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +24,13 @@ final class DesignFormat {
 
     static Design read(Node root) {
         FeatureFormat.requireDistinctFields(root.get("features"));
-        Design.Method method = root.find("method")
-                .map(node -> word(node, Design.Method.values()))
-                .orElse(Design.Method.NAIVE);
+        Design.Structure method = root.find("method")
+                .map(node -> word(node, Design.Structure.values()))
+                .orElse(Design.Structure.NAIVE);
         List<Input> inputs = root.get("features").items().stream()
                 .flatMap(node -> inputs(node, method))
                 .toList();
-        if (method != Design.Method.NAIVE && inputs.size() > MOST_PAIRED_FIELDS) {
+        if (method != Design.Structure.NAIVE && inputs.size() > MOST_PAIRED_FIELDS) {
             throw root.get("features")
                     .fault("a semi-naive method counts every pair of fields, and takes at most " + MOST_PAIRED_FIELDS);
         }
@@ -62,31 +65,31 @@ final class DesignFormat {
     }
 
     /** Several categorical fields may be listed together, and are then one input each. */
-    private static Stream<Input> inputs(Node node, Design.Method method) {
+    private static Stream<Input> inputs(Node node, Design.Structure method) {
         Input.Type type = word(node.only("type", "fields").get("type"), Input.Type.values());
         List<String> fields = node.get("fields").names(Limits.FIELDS);
         if (type == Input.Type.CATEGORICAL) {
             return fields.stream().map(field -> new Input(type, List.of(field)));
         }
-        if (method != Design.Method.NAIVE) {
+        if (method != Design.Structure.NAIVE) {
             throw node.get("type").fault("the method " + Text.fold(method.name()) + " takes categorical features only");
         }
         return Stream.of(new Input(type, fields));
     }
 
-    private static Map<String, String> parents(Node root, Design.Method method, List<String> fields) {
+    private static Map<String, String> parents(Node root, Design.Structure method, List<String> fields) {
         for (String key : List.of("parent", "parents")) {
-            Design.Method owner = key.equals("parent") ? Design.Method.SPODE : Design.Method.ODE;
+            Design.Structure owner = key.equals("parent") ? Design.Structure.SPODE : Design.Structure.ODE;
             if (method != owner && root.find(key).isPresent()) {
                 throw root.get(key).fault("belongs to the method " + Text.fold(owner.name()));
             }
         }
         Map<String, String> parents = new TreeMap<>();
         String[] choices = fields.toArray(String[]::new);
-        if (method == Design.Method.SPODE) {
+        if (method == Design.Structure.SPODE) {
             String parent = root.get("parent").oneOf(choices);
             fields.stream().filter(field -> !field.equals(parent)).forEach(field -> parents.put(field, parent));
-        } else if (method == Design.Method.ODE) {
+        } else if (method == Design.Structure.ODE) {
             Node given = root.get("parents").only(choices);
             fields.forEach(field -> given.find(field).ifPresent(parent -> parents.put(field, parent.oneOf(choices))));
             parents.keySet().forEach(field -> requireNoCycle(field, parents, given));
@@ -103,7 +106,7 @@ final class DesignFormat {
     }
 
     static Document write(Design design) {
-        boolean spode = design.method() == Design.Method.SPODE;
+        boolean spode = design.method() == Design.Structure.SPODE;
         return new Document()
                 .with("method", Text.fold(design.method().name()))
                 .with(
@@ -114,7 +117,7 @@ final class DesignFormat {
                                         .findFirst()
                                         .orElseThrow()
                                 : null)
-                .with("parents", design.method() == Design.Method.ODE ? new TreeMap<>(design.parents()) : null)
+                .with("parents", design.method() == Design.Structure.ODE ? new TreeMap<>(design.parents()) : null)
                 .with("smoothing", design.smoothing())
                 .with(
                         "features",

@@ -1,19 +1,21 @@
 package dev.trellis.model;
 
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.feature.Bernoulli;
 import dev.trellis.feature.Categorical;
-import dev.trellis.feature.Covariance;
 import dev.trellis.feature.DiagonalGaussian;
 import dev.trellis.feature.Feature;
-import dev.trellis.feature.Field;
 import dev.trellis.feature.FullGaussian;
 import dev.trellis.feature.Gaussian;
 import dev.trellis.feature.Mixture;
 import dev.trellis.feature.Multinomial;
 import dev.trellis.feature.Poisson;
-import dev.trellis.feature.Symbols;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Node;
+import dev.trellis.internal.statistics.Covariance;
+import dev.trellis.internal.text.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,13 +1,15 @@
 package dev.trellis.model;
 
 import dev.trellis.event.Event;
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.feature.Categorical;
 import dev.trellis.feature.Feature;
-import dev.trellis.feature.Field;
 import dev.trellis.hmm.Expectations;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Node;
+import dev.trellis.internal.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

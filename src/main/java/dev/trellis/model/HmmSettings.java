@@ -1,8 +1,10 @@
 package dev.trellis.model;
 
-import dev.trellis.event.Limits;
 import dev.trellis.hmm.Decoder;
-import dev.trellis.hmm.Schedule;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Durations;
+import dev.trellis.internal.format.Node;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -24,7 +26,7 @@ public record HmmSettings(
         @Nullable Duration idleTimeout,
         Duration maxFuture,
         int forecast,
-        @Nullable Schedule learn) {
+        @Nullable LearningSchedule learn) {
     public static final String BELIEFS = "beliefs";
     public static final String CHANGES = "changes";
     public static final String DECODED = "decoded";
@@ -66,20 +68,20 @@ public record HmmSettings(
                 .stream().map(item -> item.oneOf(BELIEFS, CHANGES, DECODED)).collect(Collectors.toUnmodifiableSet());
     }
 
-    private static @Nullable Schedule schedule(Node node) {
+    private static @Nullable LearningSchedule schedule(Node node) {
         if (!node.isMap()) {
-            return node.flag() ? Schedule.DEFAULT : null;
+            return node.flag() ? LearningSchedule.DEFAULT : null;
         }
         node.only("step", "decay", "batch");
         if (node.find("step").isPresent() && node.find("decay").isPresent()) {
             throw node.fault("give step for a fixed step or decay for a shrinking one, not both");
         }
-        return new Schedule(
+        return new LearningSchedule(
                 node.find("step").map(step -> step.number(1e-6, 0.9)).orElse(0.0),
-                node.find("decay").map(decay -> decay.number(0.5, 1)).orElse(Schedule.DEFAULT.decay()),
+                node.find("decay").map(decay -> decay.number(0.5, 1)).orElse(LearningSchedule.DEFAULT.decay()),
                 node.find("batch")
                         .map(batch -> (int) batch.whole(1, 10_000_000))
-                        .orElse(Schedule.DEFAULT.batch()));
+                        .orElse(LearningSchedule.DEFAULT.batch()));
     }
 
     /** For a run over a file: one belief and one decoded state for each row, from the model as it is written. */

@@ -1,8 +1,10 @@
 package dev.trellis.model;
 
-import dev.trellis.feature.Field;
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Ising;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Node;
 import java.util.List;
 import java.util.stream.Stream;
 

@@ -2,6 +2,7 @@ package dev.trellis.model;
 
 import dev.trellis.event.UserError;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.format.Document;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 

@@ -3,9 +3,12 @@ package dev.trellis.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Node;
+import dev.trellis.internal.format.NodeParser;
+import dev.trellis.internal.format.OutputFile;
+import dev.trellis.internal.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,7 +59,7 @@ public final class ModelFiles {
                     Model.nameAfter(Path.of(name)),
                     lower.endsWith(".bif") ? BifFormat.read(tokens) : UaiFormat.read(tokens));
         }
-        Node root = Trees.read(in, name);
+        Node root = NodeParser.read(in, name);
         Node modelName = root.get("name");
         if (!Model.isName(modelName.text())) {
             throw modelName.fault("a model's name is up to 128 letters, digits, spaces, dots, hyphens and underscores");

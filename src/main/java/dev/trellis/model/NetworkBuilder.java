@@ -2,12 +2,13 @@ package dev.trellis.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
 import dev.trellis.graph.FactorGraph;
 import dev.trellis.graph.Method;
 import dev.trellis.graph.Separation;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Rounding;
+import dev.trellis.internal.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +29,7 @@ final class NetworkBuilder {
     private final List<FactorGraph.Variable> variables = new ArrayList<>();
     private final List<Where> declarations = new ArrayList<>();
     private final Map<String, Integer> numbers = new HashMap<>();
-    private final List<NetworkDefinition.Table> tables = new ArrayList<>();
+    private final List<NetworkDefinition.FactorTable> tables = new ArrayList<>();
     private final Map<Integer, Where> conditionals = new HashMap<>();
     private long cellsInAll;
     private long statesInAll;
@@ -114,7 +115,7 @@ final class NetworkBuilder {
 
     /** Adds a factor of an undirected network. */
     void potential(int[] scope, double[] values, boolean energies) {
-        tables.add(new NetworkDefinition.Table(scope, values, energies));
+        tables.add(new NetworkDefinition.FactorTable(scope, values, energies));
     }
 
     /** Adds the table of the scope's last variable given the others, renormalising rounded rows. */

@@ -1,13 +1,14 @@
 package dev.trellis.model;
 
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
-import dev.trellis.event.Work;
-import dev.trellis.feature.Field;
-import dev.trellis.feature.Symbols;
 import dev.trellis.graph.Factor;
 import dev.trellis.graph.FactorGraph;
 import dev.trellis.graph.Method;
+import dev.trellis.internal.Work;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.text.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -21,7 +22,7 @@ import java.util.stream.IntStream;
 public record NetworkDefinition(
         FactorGraph graph,
         Method method,
-        List<Table> tables,
+        List<FactorTable> tables,
         double temperature,
         List<String> query,
         boolean mostProbable)
@@ -29,7 +30,7 @@ public record NetworkDefinition(
     public static final String KIND = "network";
 
     /** A factor's values, or its energies. */
-    public record Table(int[] scope, double[] values, boolean energies) {
+    public record FactorTable(int[] scope, double[] values, boolean energies) {
         Factor factor(double temperature) {
             return new Factor(
                     scope,

@@ -1,9 +1,11 @@
 package dev.trellis.model;
 
-import dev.trellis.event.Limits;
 import dev.trellis.event.UserError;
 import dev.trellis.graph.FactorGraph;
 import dev.trellis.graph.Method;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Node;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;

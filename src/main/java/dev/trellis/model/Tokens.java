@@ -2,9 +2,9 @@ package dev.trellis.model;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.trellis.event.Limits;
-import dev.trellis.event.Text;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Limits;
+import dev.trellis.internal.text.Text;
 import java.io.IOException;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,7 @@ final class Tokens {
 
     /** A word, a quoted name or a sign. At the end of the file it is a sign with no text. */
     record Token(String text, boolean sign, String file, int line) implements NetworkBuilder.Where {
-        boolean is(String expected) {
+        public boolean is(String expected) {
             return text.equalsIgnoreCase(expected) && sign == SIGNS.contains(expected);
         }
 
@@ -30,12 +30,12 @@ final class Tokens {
             return new UserError(file + ", line " + line + ": " + cause);
         }
 
-        UserError unexpected(String expected) {
+        public UserError unexpected(String expected) {
             return fault("expected " + expected + ", but found " + (is("") ? "the end of the file" : Text.quote(text)));
         }
 
         /** A number from 0 up. */
-        double weight(String table) {
+        public double weight(String table) {
             double value = sign ? Double.NaN : Text.number(text);
             if (!(value >= 0 && value <= 1e300)) {
                 throw unexpected("a number from 0 up in " + table);
@@ -43,7 +43,7 @@ final class Tokens {
             return value + 0;
         }
 
-        int whole(String what) {
+        public int whole(String what) {
             if (!text.matches("\\d{1,9}")) {
                 throw unexpected(what);
             }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.event.Result;
-import dev.trellis.math.Probabilities;
+import dev.trellis.engine.event.Result;
+import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;

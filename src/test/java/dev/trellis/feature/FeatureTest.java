@@ -3,7 +3,9 @@ package dev.trellis.feature;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.statistics.Moments;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

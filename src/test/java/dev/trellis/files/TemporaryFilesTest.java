@@ -3,6 +3,8 @@ package dev.trellis.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.trellis.files.run.SpillStore;
+import dev.trellis.files.run.Spool;
 import dev.trellis.support.Child;
 import dev.trellis.support.Run;
 import java.io.IOException;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
-import dev.trellis.classifier.Example;
 import dev.trellis.classifier.Input;
 import dev.trellis.feature.Categorical;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.bayes.Example;
 import dev.trellis.support.RandomModels;
 import java.util.Arrays;
 import java.util.List;

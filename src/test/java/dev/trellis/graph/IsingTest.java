@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.trellis.engine.event.Result;
 import dev.trellis.event.Reason;
-import dev.trellis.event.Result;
 import dev.trellis.files.Images;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.Sim;

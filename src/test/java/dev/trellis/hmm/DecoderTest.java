@@ -4,7 +4,7 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.event.Limits;
+import dev.trellis.internal.Limits;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;

@@ -3,7 +3,7 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.feature.Feature;
-import dev.trellis.math.Kernels;
+import dev.trellis.internal.math.Kernels;
 import dev.trellis.support.RandomModels;
 import java.util.Arrays;
 import java.util.List;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.feature.Field;
 import dev.trellis.feature.Gaussian;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;
@@ -30,9 +30,9 @@ class TrainingTest {
     private static final BaumWelch.Stop TEN = new BaumWelch.Stop(10, 0);
     private static final ForkJoinPool THREADS = ForkJoinPool.commonPool();
 
-    private static Hmm fromNothing(boolean correlated, int states, Block events) {
-        Blueprint blueprint =
-                new Blueprint(Field.all(RandomModels.names("x", events.width()), Field.Kind.NUMBER), correlated, 1);
+    private static Hmm fromNothing(boolean correlated, int states, ObservationSequence events) {
+        HmmSpec blueprint =
+                new HmmSpec(Field.all(RandomModels.names("x", events.width()), Field.Kind.NUMBER), correlated, 1);
         BaumWelch.Fit fit = new Training(List.of(events), THREADS)
                 .fromNothing(
                         blueprint,
@@ -51,10 +51,11 @@ class TrainingTest {
                 .hmm();
     }
 
-    private static Block block(int width, double... values) {
-        Block block = new Block(width);
+    private static ObservationSequence block(int width, double... values) {
+        ObservationSequence block = new ObservationSequence(width);
         IntStream.range(0, values.length / width)
-                .forEach(i -> block.add(Arrays.copyOfRange(values, i * width, (i + 1) * width), Block.UNLABELLED));
+                .forEach(i -> block.add(
+                        Arrays.copyOfRange(values, i * width, (i + 1) * width), ObservationSequence.UNLABELLED));
         return block;
     }
 
@@ -63,7 +64,7 @@ class TrainingTest {
     void theLikelihoodNeverFallsAndZerosStayZero(int seed) {
         RandomGenerator random = new SplittableRandom(seed);
         Hmm start = Reference.randomModel(new int[] {2, 3, 5, 24}[seed % 4], random);
-        List<Block> sequences = Stream.generate(
+        List<ObservationSequence> sequences = Stream.generate(
                         () -> RandomModels.block(start, Reference.randomEvents(start, 80, random)))
                 .limit(4)
                 .toList();
@@ -158,7 +159,7 @@ class TrainingTest {
     @Test
     void theNumberOfThreadsChangesNoBit() {
         Hmm hmm = RandomModels.standard("gaussian", 3);
-        List<Block> sequences = LongStream.range(0, 30)
+        List<ObservationSequence> sequences = LongStream.range(0, 30)
                 .mapToObj(seed -> RandomModels.block(hmm, RandomModels.events(hmm, 1000, seed)))
                 .toList();
         assertThat(Stream.of(1, 3)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.event.Result;
+import dev.trellis.engine.event.Result;
 import dev.trellis.event.UserError;
 import dev.trellis.support.Sim;
 import java.io.ByteArrayInputStream;

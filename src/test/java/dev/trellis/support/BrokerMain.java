@@ -2,9 +2,9 @@ package dev.trellis.support;
 
 import static org.awaitility.Awaitility.await;
 
-import dev.trellis.broker.EmbeddedBroker;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.Topics;
+import dev.trellis.service.broker.EmbeddedBroker;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.trellis.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import dev.trellis.broker.EmbeddedBroker;
+import dev.trellis.service.broker.EmbeddedBroker;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package dev.trellis.support;
 
-import dev.trellis.engine.Deployed;
-import dev.trellis.engine.ModelId;
+import dev.trellis.engine.state.DeployedModel;
+import dev.trellis.engine.state.ModelId;
 import dev.trellis.model.Model;
-import dev.trellis.streams.Models;
+import dev.trellis.service.models.Models;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 
 /** Models that a test puts in service itself. */
 public final class FixedModels implements Models {
-    private final Map<String, Deployed> active = new ConcurrentHashMap<>();
+    private final Map<String, DeployedModel> active = new ConcurrentHashMap<>();
     private final Map<String, Integer> deletions = new ConcurrentHashMap<>();
 
     public FixedModels(Model... models) {
@@ -19,7 +19,7 @@ public final class FixedModels implements Models {
     }
 
     public void put(Model model) {
-        Deployed before = active.get(model.name());
+        DeployedModel before = active.get(model.name());
         ModelId id = new ModelId(model.name(), deletions.getOrDefault(model.name(), 0));
         boolean continues = before != null
                 && model.definition().learns() != null
@@ -27,8 +27,9 @@ public final class FixedModels implements Models {
         active.put(
                 model.name(),
                 continues
-                        ? new Deployed(id, model, before.lineage(), before.base())
-                        : new Deployed(id, model, "lineage-" + model.version() + "+".repeat(id.generation()), model));
+                        ? new DeployedModel(id, model, before.lineage(), before.base())
+                        : new DeployedModel(
+                                id, model, "lineage-" + model.version() + "+".repeat(id.generation()), model));
     }
 
     public void delete(String name) {
@@ -42,12 +43,12 @@ public final class FixedModels implements Models {
     }
 
     @Override
-    public Deployed find(String name) {
+    public DeployedModel find(String name) {
         return active.get(name);
     }
 
     @Override
-    public Collection<Deployed> all() {
+    public Collection<DeployedModel> all() {
         return active.values();
     }
 

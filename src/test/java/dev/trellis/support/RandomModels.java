@@ -9,11 +9,11 @@ import dev.trellis.feature.Gaussian;
 import dev.trellis.feature.Mixture;
 import dev.trellis.feature.Multinomial;
 import dev.trellis.feature.Poisson;
-import dev.trellis.feature.Symbols;
-import dev.trellis.hmm.Block;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Simulator;
-import dev.trellis.math.Probabilities;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
@@ -141,10 +141,10 @@ public final class RandomModels {
         return rows;
     }
 
-    public static Block block(Hmm hmm, double[] rows) {
-        Block block = new Block(hmm.fields().size());
+    public static ObservationSequence block(Hmm hmm, double[] rows) {
+        ObservationSequence block = new ObservationSequence(hmm.fields().size());
         for (int at = 0; at < rows.length; at += block.width()) {
-            block.add(Arrays.copyOfRange(rows, at, at + block.width()), Block.UNLABELLED);
+            block.add(Arrays.copyOfRange(rows, at, at + block.width()), ObservationSequence.UNLABELLED);
         }
         return block;
     }

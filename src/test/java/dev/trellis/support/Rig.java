@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.trellis.broker.EmbeddedBroker;
 import dev.trellis.cli.Instance;
 import dev.trellis.cli.Terminal;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
-import dev.trellis.streams.Cluster;
-import dev.trellis.streams.Topics;
+import dev.trellis.service.broker.EmbeddedBroker;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;

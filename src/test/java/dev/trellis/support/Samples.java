@@ -3,9 +3,9 @@ package dev.trellis.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.trellis.classifier.Classifier;
-import dev.trellis.classifier.ExampleReader;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
+import dev.trellis.internal.bayes.ExampleReader;
 import dev.trellis.model.ClassifierDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;

@@ -3,27 +3,27 @@ package dev.trellis.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.trellis.engine.Board;
-import dev.trellis.engine.CachedStates;
-import dev.trellis.engine.Deadlines;
 import dev.trellis.engine.Engine;
-import dev.trellis.engine.Handler;
-import dev.trellis.engine.Monitor;
-import dev.trellis.engine.Ports;
-import dev.trellis.engine.Quality;
-import dev.trellis.engine.Results;
-import dev.trellis.engine.States;
-import dev.trellis.engine.Tallies;
-import dev.trellis.event.Arrival;
+import dev.trellis.engine.classify.ClassifierQuality;
+import dev.trellis.engine.event.Arrival;
+import dev.trellis.engine.event.Label;
+import dev.trellis.engine.event.Observation;
+import dev.trellis.engine.event.Origin;
+import dev.trellis.engine.event.Result;
+import dev.trellis.engine.handler.Handler;
+import dev.trellis.engine.handler.ModelMonitor;
+import dev.trellis.engine.handler.Ports;
+import dev.trellis.engine.handler.ResultSink;
+import dev.trellis.engine.learn.PublishedShards;
+import dev.trellis.engine.learn.ShardExchange;
+import dev.trellis.engine.state.CachedStore;
+import dev.trellis.engine.state.Deadlines;
+import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
-import dev.trellis.event.Label;
-import dev.trellis.event.Observation;
-import dev.trellis.event.Origin;
 import dev.trellis.event.Reason;
-import dev.trellis.event.Result;
 import dev.trellis.model.Model;
-import dev.trellis.wire.ValueReader;
+import dev.trellis.service.wire.ValueReader;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,7 +46,7 @@ public final class Sim {
 
     public final FixedModels models;
     public final List<Result> results = new ArrayList<>();
-    public final Quality quality = new Quality();
+    public final ClassifierQuality quality = new ClassifierQuality();
     public final List<Partition> partitions = new ArrayList<>();
     public long now = START;
 
@@ -161,8 +161,8 @@ public final class Sim {
         return Engine.fold(models.find(name), freshBoard(models.find(name).lineage()));
     }
 
-    private Board freshBoard(String lineage) {
-        Board board = new Board();
+    private PublishedShards freshBoard(String lineage) {
+        PublishedShards board = new PublishedShards();
         published.forEach((place, bytes) -> {
             if (place.get(0).equals(lineage)) {
                 board.post((int) place.get(1), (long) place.get(2), bytes);
@@ -172,16 +172,16 @@ public final class Sim {
     }
 
     /** One partition's store, deadlines and process. */
-    public final class Partition implements CachedStates.Backing, Deadlines, Tallies, Results, Monitor {
+    public final class Partition implements CachedStore.Backing, Deadlines, ShardExchange, ResultSink, ModelMonitor {
         public final TreeMap<byte[], byte[]> store = new TreeMap<>(Arrays::compareUnsigned);
-        public final Map<States.Key, Long> deadlines = new HashMap<>();
+        public final Map<KeyedStore.Key, Long> deadlines = new HashMap<>();
         public Engine engine;
         public int shardsSent;
         public int overflow;
         public int failedFits;
 
         private final int number;
-        private final Map<String, Board> boards = new HashMap<>();
+        private final Map<String, PublishedShards> boards = new HashMap<>();
 
         Partition(int number) {
             this.number = number;
@@ -191,9 +191,9 @@ public final class Sim {
         /** Loses all that is on the heap. */
         public void restart() {
             boards.clear();
-            engine = new Engine(new Ports(new CachedStates(this, true, cacheBytes), this, this, this));
+            engine = new Engine(new Ports(new CachedStore(this, true, cacheBytes), this, this, this));
             store.keySet().stream()
-                    .map(key -> CachedStates.keyOf(key).model())
+                    .map(key -> CachedStore.keyOf(key).model())
                     .distinct()
                     .toList()
                     .forEach(engine::resume);
@@ -230,7 +230,7 @@ public final class Sim {
         }
 
         @Override
-        public void move(States.Key key, long from, long to) {
+        public void move(KeyedStore.Key key, long from, long to) {
             assertThat(deadlines.getOrDefault(key, NEVER)).isEqualTo(from);
             deadlines.compute(key, (same, before) -> to == NEVER ? null : to);
         }
@@ -255,12 +255,12 @@ public final class Sim {
         }
 
         @Override
-        public Board board(String lineage) {
+        public PublishedShards published(String lineage) {
             return boards.computeIfAbsent(lineage, Sim.this::freshBoard);
         }
 
         @Override
-        public Monitor monitor(String model) {
+        public ModelMonitor monitor(String model) {
             return this;
         }
 

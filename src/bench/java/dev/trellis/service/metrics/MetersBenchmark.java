@@ -1,0 +1,54 @@
+package dev.trellis.service.metrics;
+
+import dev.trellis.model.Model;
+import dev.trellis.service.wire.Channel;
+import dev.trellis.support.FixedModels;
+import dev.trellis.support.RandomModels;
+import java.util.List;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+
+/** What the metrics cost: every meter that an event can touch, on every event, and a scrape. */
+@State(Scope.Thread)
+public class MetersBenchmark {
+    /** The states. */
+    @Param("16")
+    public int shape;
+
+    private Meters meters;
+    private PartitionMetrics census;
+    private List<String> states;
+    private long events;
+
+    @Setup
+    public void setUp() {
+        Model model = RandomModels.model("bench", RandomModels.standard("categorical", shape));
+        states = model.hmm().states();
+        meters = new Meters(new FixedModels(model));
+        census = new PartitionMetrics(meters);
+        census.open();
+    }
+
+    @Benchmark
+    public void event() {
+        PartitionMetrics.Share share = census.of("bench");
+        long now = ++events >> 8;
+        share.received(1, now - 30, now);
+        share.applied(0);
+        share.surprised(2.5);
+        share.moved(states.get((int) (events % shape)), states.get((int) ((events + 1) % shape)));
+        share.announced();
+        share.decided(3, true);
+        census.of("bench").grew(20);
+        meters.of("bench").published(Channel.BELIEFS);
+        meters.of("bench").published(Channel.DECODED);
+    }
+
+    @Benchmark
+    public String scrape() {
+        return meters.scrape();
+    }
+}

@@ -1,4 +1,0 @@
-package dev.trellis.engine;
-
-/** All that a handler can reach. */
-public record Ports(States states, Deadlines deadlines, Tallies tallies, Results results) {}

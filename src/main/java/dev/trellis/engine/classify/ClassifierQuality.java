@@ -1,0 +1,88 @@
+package dev.trellis.engine.classify;
+
+import static java.util.Objects.requireNonNullElse;
+
+import it.unimi.dsi.fastutil.objects.Object2LongOpenHashMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** How good a classifier's served predictions have been, beside two baselines. Threads may share it. */
+public final class ClassifierQuality {
+    /** Log loss counts a probability as at least this, so that one zero does not make the mean infinite for good. */
+    private static final double LEAST = 1e-15;
+
+    private static final String NO_CLASS = "";
+
+    private final Map<String, Row> rows = new HashMap<>();
+    private long judged;
+    private long majorityRight;
+    private long repeatRight;
+    private double loss;
+    private @Nullable Row majority;
+    private @Nullable Row last;
+
+    /** The events that had one label, by what was predicted. */
+    private static final class Row {
+        final Object2LongOpenHashMap<String> predicted = new Object2LongOpenHashMap<>();
+        long total;
+    }
+
+    /**
+     * The figures so far.
+     *
+     * @param majority the accuracy of always naming the class that had been the most frequent until then
+     * @param confusion counts by label and then by prediction, where the empty name stands for no class
+     */
+    public record Report(
+            long judged,
+            double accuracy,
+            double logLoss,
+            double majority,
+            double repeatLast,
+            Map<String, Double> precision,
+            Map<String, Double> recall,
+            Map<String, Map<String, Long>> confusion) {}
+
+    public synchronized void add(@Nullable String predicted, String label, double probability) {
+        Row row = rows.computeIfAbsent(label, unknown -> new Row());
+        judged++;
+        loss -= Math.log(Math.max(probability, LEAST));
+        majorityRight += row.equals(majority) ? 1 : 0;
+        repeatRight += row.equals(last) ? 1 : 0;
+        row.predicted.addTo(requireNonNullElse(predicted, NO_CLASS), 1);
+        row.total++;
+        last = row;
+        majority = majority == null || row.total > majority.total ? row : majority;
+    }
+
+    public synchronized Report report() {
+        Map<String, Map<String, Long>> confusion = new TreeMap<>();
+        Map<String, Long> named = new TreeMap<>();
+        Map<String, Double> recall = new TreeMap<>();
+        Map<String, Double> precision = new TreeMap<>();
+        rows.forEach((label, row) -> {
+            confusion.put(label, new TreeMap<>(row.predicted));
+            row.predicted.forEach((name, count) -> named.merge(name, count, Long::sum));
+            recall.put(label, (double) right(label) / row.total);
+        });
+        named.remove(NO_CLASS);
+        named.forEach((name, count) -> precision.put(name, (double) right(name) / count));
+        double all = (double) Math.max(1, judged);
+        return new Report(
+                judged,
+                rows.keySet().stream().mapToLong(this::right).sum() / all,
+                loss / all,
+                majorityRight / all,
+                repeatRight / all,
+                precision,
+                recall,
+                confusion);
+    }
+
+    private long right(String label) {
+        Row row = rows.get(label);
+        return row == null ? 0 : row.predicted.getLong(label);
+    }
+}

@@ -1,0 +1,58 @@
+package dev.trellis.engine.handler;
+
+import dev.trellis.engine.event.Arrival;
+import dev.trellis.engine.event.Label;
+import dev.trellis.engine.event.Observation;
+import dev.trellis.engine.state.KeyedStore;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Reason;
+import dev.trellis.model.Model;
+import org.jspecify.annotations.Nullable;
+
+/** The rules of one kind of model, for one model in one partition. One thread at a time calls it. */
+public interface Handler {
+
+    /**
+     * The text whose partition must handle a record, or null if any may.
+     *
+     * @param id the id of the record's event or label, if it has just one
+     */
+    default @Nullable String home(@Nullable String key, @Nullable String id) {
+        return null;
+    }
+
+    /**
+     * Takes a record. It publishes the rejections of single events itself.
+     *
+     * @throws BadEvent if the record as a whole cannot be used
+     */
+    void observe(Arrival arrival, Observation observation);
+
+    default void label(Arrival arrival, Label label) {
+        throw new BadEvent(
+                Reason.UNMATCHED_LABEL,
+                "the model keeps no events for late labels; that takes a classifier with a labelWindow");
+    }
+
+    /** Whether sequences, or kept events, are its own. Any others are left from a model of another kind. */
+    default boolean keeps(KeyedStore.Space space) {
+        return false;
+    }
+
+    /** A deadline that it set has passed. */
+    default void expire(KeyedStore.Key key, long deadline, long now) {}
+
+    /** Whether it has learned something that other partitions have not been told. */
+    default boolean unshared() {
+        return false;
+    }
+
+    /** Shares what it has learned. */
+    default void tick() {}
+
+    /** The model as it stands, with what all partitions have learned. */
+    Model learned();
+
+    /** The partition has left this process, or another version takes over. It may use no port. */
+    default void close() {}
+}

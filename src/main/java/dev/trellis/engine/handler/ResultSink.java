@@ -1,0 +1,18 @@
+package dev.trellis.engine.handler;
+
+import dev.trellis.engine.event.Result;
+
+/** The port through which results leave. */
+public interface ResultSink {
+    void publish(Result result);
+
+    /** Where a model reports what it does, for metrics. */
+    default ModelMonitor monitor(String model) {
+        return ModelMonitor.NONE;
+    }
+
+    /** Whether someone waits for each decoded state. If not, they may come a little later, which is cheaper. */
+    default boolean urgent() {
+        return true;
+    }
+}

@@ -1,6 +1,0 @@
-package dev.trellis.event;
-
-import org.jspecify.annotations.Nullable;
-
-/** The true class of an event that was, or will be, sent apart. */
-public record Label(@Nullable String model, String id, String label) {}

@@ -1,6 +1,0 @@
-package dev.trellis.event;
-
-import org.jspecify.annotations.Nullable;
-
-/** Whom a result is about: the key, and the model and version that judged it. */
-public record Subject(@Nullable String key, String model, String version) {}

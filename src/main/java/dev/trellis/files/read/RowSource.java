@@ -1,0 +1,24 @@
+package dev.trellis.files.read;
+
+import dev.trellis.event.Values;
+import dev.trellis.internal.field.Columns;
+import org.jspecify.annotations.Nullable;
+
+/** A file's rows, before anything is made of their columns. */
+interface RowSource {
+    /** One row. Its values are null if it could not be read, and then it has a fault. */
+    record Line(
+            long number, @Nullable Values values, @Nullable String fault) {}
+
+    /** The next row that is not empty, or null at the end. */
+    @Nullable
+    Line next();
+
+    /** The names that every row has, or null if each row brings its own. */
+    @Nullable
+    Columns header();
+
+    /** The decimal mark that the format implies, or null if it implies none. */
+    @Nullable
+    Decimal decimal();
+}

@@ -1,0 +1,5 @@
+/** Reading CSV and JSON Lines as events. */
+@NullMarked
+package dev.trellis.files.read;
+
+import org.jspecify.annotations.NullMarked;

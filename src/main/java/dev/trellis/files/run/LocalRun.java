@@ -1,0 +1,77 @@
+package dev.trellis.files.run;
+
+import dev.trellis.engine.Engine;
+import dev.trellis.engine.event.Arrival;
+import dev.trellis.engine.event.Observation;
+import dev.trellis.engine.event.Origin;
+import dev.trellis.engine.event.Result;
+import dev.trellis.engine.handler.Handler;
+import dev.trellis.engine.handler.Ports;
+import dev.trellis.engine.handler.ResultSink;
+import dev.trellis.engine.learn.PublishedShards;
+import dev.trellis.engine.learn.ShardExchange;
+import dev.trellis.engine.state.CachedStore;
+import dev.trellis.engine.state.Deadlines;
+import dev.trellis.engine.state.DeployedModel;
+import dev.trellis.engine.state.KeyedStore;
+import dev.trellis.event.Event;
+import dev.trellis.model.Model;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A model's handler on ports that need no broker. It is the same handler that the service runs. */
+public final class LocalRun implements AutoCloseable {
+    private final SpillStore store = new SpillStore();
+    private final String file;
+    private final long now = System.currentTimeMillis();
+    private final Handler handler;
+
+    /**
+     * A run with nothing in it yet.
+     *
+     * @param results receives each result; a rejection's offset is the tag of its row
+     */
+    public LocalRun(Model model, String file, Consumer<Result> results) {
+        this.file = file;
+        handler = new Engine(new Ports(
+                        states(4), Deadlines.NONE, ShardExchange.reading(new PublishedShards()), new ResultSink() {
+                            @Override
+                            public void publish(Result result) {
+                                results.accept(result);
+                            }
+
+                            @Override
+                            public boolean urgent() {
+                                return false;
+                            }
+                        }))
+                .handler(DeployedModel.alone(model));
+    }
+
+    /** Keyed state that takes at most one part in so many of the heap, and spills the rest. */
+    KeyedStore states(int parts) {
+        return new CachedStore(store, false, Runtime.getRuntime().maxMemory() / parts);
+    }
+
+    /** Handles an event, which results refer to by the tag. */
+    public void observe(@Nullable String key, Event event, long tag) {
+        handler.observe(arrival(key, tag), Observation.of(null, event));
+    }
+
+    public void end(String key) {
+        handler.observe(arrival(key, -1), Observation.end(null));
+    }
+
+    private Arrival arrival(@Nullable String key, long tag) {
+        return new Arrival(key, new Origin(file, 0, tag, Event.NO_TIME, -1, null), now, now, false);
+    }
+
+    public Model learned() {
+        return handler.learned();
+    }
+
+    @Override
+    public void close() {
+        store.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** Cells as text, and text in messages. */
+@NullMarked
+package dev.trellis.internal.text;
+
+import org.jspecify.annotations.NullMarked;

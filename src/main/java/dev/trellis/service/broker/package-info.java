@@ -1,0 +1,5 @@
+/** The embedded broker. */
+@NullMarked
+package dev.trellis.service.broker;
+
+import org.jspecify.annotations.NullMarked;

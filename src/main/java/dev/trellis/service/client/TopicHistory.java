@@ -1,0 +1,161 @@
+package dev.trellis.service.client;
+
+import dev.trellis.engine.event.Observation;
+import dev.trellis.engine.event.Origin;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.event.Reason;
+import dev.trellis.event.UserError;
+import dev.trellis.event.Values;
+import dev.trellis.hmm.train.FieldGuess;
+import dev.trellis.hmm.train.TrainingData;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.text.Text;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.wire.InputRecord;
+import dev.trellis.service.wire.Source;
+import dev.trellis.service.wire.SourceReader;
+import dev.trellis.service.wire.ValueReader;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what a topic holds now for training: Trellis's own observations, or the records of a source. */
+public final class TopicHistory {
+    private static final int SAMPLED = 1000;
+
+    private final Cluster cluster;
+    private final String topic;
+    private final List<Source> sources;
+    private final BiConsumer<Origin, String> refusals;
+    private @Nullable String model;
+
+    private record Keyed(String key, Observation observation) {}
+
+    /**
+     * Reads nothing yet.
+     *
+     * @param model the name that the events must be for; null will do if they are all for one
+     * @param refusals hears of each event that cannot be used, and why
+     */
+    public TopicHistory(
+            Cluster cluster,
+            String topic,
+            List<Source> sources,
+            @Nullable String model,
+            BiConsumer<Origin, String> refusals) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.model = model;
+        this.refusals = refusals;
+        List<Source> onTopic =
+                sources.stream().filter(source -> source.topic().equals(topic)).toList();
+        this.sources = onTopic.size() == 1
+                ? onTopic
+                : onTopic.stream()
+                        .filter(source -> model != null && source.models().contains(model))
+                        .toList();
+        if (this.sources.isEmpty() && !onTopic.isEmpty()) {
+            throw new UserError("several sources read " + topic + "; say with --for which model's to use");
+        }
+    }
+
+    /** The fields that the first events have: numbers or text, by their look. */
+    public List<Field> guessFields() {
+        List<Field> mapped = Field.all(
+                sources.stream()
+                        .flatMap(source -> source.fields().keySet().stream())
+                        .distinct()
+                        .toList(),
+                Field.Kind.TEXT);
+        if (!sources.isEmpty() && mapped.isEmpty()) {
+            throw new UserError("without a start model, the source of " + topic + " must list its fields");
+        }
+        List<Values> sample = new ArrayList<>();
+        read(
+                mapped,
+                (origin, why) -> {},
+                (origin, record) -> record.observation.events().stream()
+                        .limit(SAMPLED - sample.size())
+                        .forEach(event -> sample.add(event.values())));
+        return sample.stream()
+                .flatMap(values -> values.columns().names().stream())
+                .distinct()
+                .map(name -> FieldGuess.byLook(
+                        name,
+                        sample.stream()
+                                .flatMap(values -> Stream.ofNullable(values.get(name)))
+                                .map(Text::of)
+                                .filter(cell -> !cell.isBlank()),
+                        cell -> !Double.isNaN(Text.number(cell))))
+                .toList();
+    }
+
+    /** Adds every event. Record timestamps order those without a time, because a key may be in several partitions. */
+    public void readInto(TrainingData history) {
+        read(history.fields(), refusals, (origin, record) -> {
+            for (Event event : record.observation.events()) {
+                try {
+                    if (event.fault() != null) {
+                        throw event.fault();
+                    }
+                    history.add(
+                            record.key,
+                            new Event(event.timeOr(origin.timestamp()), null, event.label(), event.values()));
+                } catch (BadEvent bad) {
+                    refusals.accept(origin, bad.getMessage());
+                }
+            }
+            if (record.observation.end()) {
+                history.end(record.key);
+            }
+        });
+    }
+
+    private void read(List<Field> fields, BiConsumer<Origin, String> faults, BiConsumer<Origin, Keyed> action) {
+        ValueReader values = new ValueReader(cluster.registry(), null);
+        List<SourceReader> readers = sources.stream()
+                .map(source -> new SourceReader(source, cluster.registry()))
+                .toList();
+        String asked = model;
+        try (TopicReader reader = new TopicReader(cluster, topic)) {
+            reader.readPartitionByPartition(consumed -> {
+                InputRecord record = InputRecord.of(consumed);
+                try {
+                    (readers.isEmpty() ? own(record, values, asked != null) : mapped(record, readers, fields))
+                            .forEach(keyed -> action.accept(record.origin(), keyed));
+                } catch (BadEvent bad) {
+                    faults.accept(record.origin(), bad.getMessage());
+                }
+            });
+        }
+    }
+
+    private Stream<Keyed> own(InputRecord record, ValueReader values, boolean chosen) {
+        Observation observation = values.observation(record.origin().bytes(), record.header(ValueReader.SCHEMA_HEADER));
+        model = model == null ? observation.model() : model;
+        if (observation.model() == null || observation.model().equals(model)) {
+            return Stream.of(keyed(ValueReader.key(record.key()), observation));
+        }
+        if (!chosen) {
+            throw new UserError(topic + " holds events for " + Text.quote(String.valueOf(model)) + " and for "
+                    + Text.quote(observation.model()) + "; choose with --for");
+        }
+        return Stream.empty();
+    }
+
+    private static Stream<Keyed> mapped(InputRecord record, List<SourceReader> readers, List<Field> fields) {
+        return readers.stream()
+                .flatMap(reader -> Stream.ofNullable(reader.match(record))
+                        .map(match -> keyed(match.key(), Observation.of(null, reader.event(match, fields)))));
+    }
+
+    private static Keyed keyed(@Nullable String key, Observation observation) {
+        if (key == null) {
+            throw new BadEvent(Reason.NO_KEY, "the record has no key");
+        }
+        return new Keyed(key, observation);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.trellis.service.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.trellis.event.BadEvent;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.models.ModelRecords;
+import dev.trellis.service.wire.InputRecord;
+import dev.trellis.service.wire.Json;
+import dev.trellis.service.wire.RecordPath;
+import dev.trellis.service.wire.ValueReader;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** Reads a topic's committed records, for one thread. */
+public final class TopicReader implements AutoCloseable {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration STALL = Duration.ofMinutes(1);
+
+    private final KafkaConsumer<byte[], byte[]> consumer;
+    private final List<TopicPartition> partitions;
+    private final ValueReader values;
+
+    /** A reader at the start of the topic. */
+    public TopicReader(Cluster cluster, String topic) {
+        partitions = cluster.partitions(topic);
+        values = new ValueReader(cluster.registry(), null);
+        consumer = cluster.consumer();
+        consumer.assign(partitions);
+    }
+
+    /** Moves to so many offsets before each partition's end. */
+    public TopicReader fromLast(long offsets) {
+        Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions);
+        consumer.endOffsets(partitions)
+                .forEach((partition, end) ->
+                        consumer.seek(partition, Math.max(starts.getOrDefault(partition, 0L), end - offsets)));
+        return this;
+    }
+
+    /** Reads only the partition that a key's records are in. */
+    public TopicReader onlyHomeOf(String key) {
+        return only(partitions.get(Topics.home(key.getBytes(UTF_8), partitions.size())));
+    }
+
+    private TopicReader only(TopicPartition home) {
+        consumer.resume(partitions);
+        consumer.pause(
+                partitions.stream().filter(partition -> !partition.equals(home)).toList());
+        return this;
+    }
+
+    /** Hands over the records up to the present end, in an order that is the same every time. */
+    void readPartitionByPartition(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        partitions.forEach(partition -> only(partition).readToEnd(action));
+    }
+
+    /** Hands over the records up to the present end. */
+    public void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
+        ends.keySet().removeAll(consumer.paused());
+        long heard = System.nanoTime();
+        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+            for (TopicPartition partition : records.partitions()) {
+                long end = ends.getOrDefault(partition, 0L);
+                records.records(partition).stream()
+                        .filter(record -> record.offset() < end)
+                        .forEach(action);
+            }
+            heard = records.nextOffsets().isEmpty() ? heard : System.nanoTime();
+            if (System.nanoTime() - heard > STALL.toNanos()) {
+                throw new TimeoutException("the topic's end was not reached");
+            }
+        }
+    }
+
+    /** Hands over the records that come within a moment. */
+    public void poll(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        consumer.poll(POLL).forEach(action);
+    }
+
+    public static RecordPath.Envelope envelope(ConsumerRecord<byte[], byte[]> record) {
+        return InputRecord.of(record);
+    }
+
+    /** A record's value as plain JSON. One that cannot be read gives its place and the cause instead. */
+    public JsonNode json(ConsumerRecord<byte[], byte[]> record) {
+        Object stored = record.topic().endsWith(".models") ? ModelRecords.read(record.key(), record.value()) : null;
+        if (stored != null) {
+            return Json.mapper()
+                    .valueToTree(
+                            stored instanceof ModelRecords.Part part
+                                    ? Map.of("key", part.key(), "bytes", part.json().length)
+                                    : stored);
+        }
+        InputRecord incoming = InputRecord.of(record);
+        try {
+            return values.tree(record.value(), incoming.header(ValueReader.SCHEMA_HEADER));
+        } catch (BadEvent bad) {
+            return Json.mapper()
+                    .createObjectNode()
+                    .put("key", incoming.readableKey())
+                    .put("partition", record.partition())
+                    .put("offset", record.offset())
+                    .put("unreadable", bad.getMessage());
+        }
+    }
+
+    @Override
+    public void close() {
+        consumer.close();
+    }
+}

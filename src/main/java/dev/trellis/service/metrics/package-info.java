@@ -1,0 +1,5 @@
+/** The metrics of an instance. */
+@NullMarked
+package dev.trellis.service.metrics;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,113 @@
+package dev.trellis.service.topology;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.trellis.engine.sequence.StoredSequences;
+import dev.trellis.engine.state.KeyedStore;
+import dev.trellis.engine.state.ModelId;
+import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.models.Models;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Utils;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.KeyQueryMetadata;
+import org.apache.kafka.streams.StreamsMetadata;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.state.HostInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Reads open sequences from this instance's stores, and knows which instance has the others. */
+public final class Lookups {
+    private final Supplier<@Nullable KafkaStreams> running;
+    private final Models models;
+    private final int partitions;
+    private final HostInfo self;
+    private final OpenPartitions open;
+
+    /** The key's partition is between owners, or still being restored. */
+    public static final class Moving extends RuntimeException {
+        private static final long serialVersionUID = 1;
+
+        Moving() {
+            super("the key's partition is moving; try again shortly", null, false, false);
+        }
+    }
+
+    public Lookups(Supplier<@Nullable KafkaStreams> running, TopologyContext wiring, String advertised) {
+        this.running = running;
+        models = wiring.models();
+        partitions = wiring.partitions();
+        open = wiring.open();
+        self = HostInfo.buildFromEndpoint(advertised);
+    }
+
+    /** The host and port of the instance that has a key, or nothing if this one does. */
+    public Optional<String> owner(String key) {
+        KeyQueryMetadata metadata =
+                whileSettled(() -> streams().queryMetadataForKey(Topics.STATE_STORE, key, new StringSerializer()));
+        if (metadata == null || metadata.activeHost().port() < 0) {
+            throw new Moving();
+        }
+        return Optional.of(metadata.activeHost())
+                .filter(host -> !host.equals(self))
+                .map(Lookups::address);
+    }
+
+    /** The hosts and ports of the other instances. */
+    public List<String> peers() {
+        try {
+            return whileSettled(() -> streams().metadataForAllStreamsClients()).stream()
+                    .map(StreamsMetadata::hostInfo)
+                    .filter(host -> !host.equals(self))
+                    .map(Lookups::address)
+                    .toList();
+        } catch (Moving e) {
+            return List.of();
+        }
+    }
+
+    private static String address(HostInfo host) {
+        return Utils.formatAddress(host.host(), host.port());
+    }
+
+    private KafkaStreams streams() {
+        return Optional.ofNullable(running.get()).orElseThrow(Moving::new);
+    }
+
+    private ModelId id(String model) {
+        return Optional.ofNullable(models.find(model)).orElseThrow(Moving::new).id();
+    }
+
+    private int home(String key) {
+        return Topics.home(key.getBytes(UTF_8), partitions);
+    }
+
+    /** A sequence that this instance has. It includes events whose transaction is still open. */
+    public Optional<StoredSequences.View> find(String model, String key, int top) {
+        return whileSettled(() ->
+                open.read(home(key), states -> new StoredSequences(id(model), states).find(key, top)));
+    }
+
+    /** Some of this instance's keys that begin with a text. */
+    public List<String> search(String model, String prefix, int limit) {
+        return whileSettled(() -> open.numbers().stream()
+                .flatMap(partition ->
+                        open
+                                .read(
+                                        partition,
+                                        states -> states.names(KeyedStore.Space.SEQUENCE, id(model), prefix, limit))
+                                .stream())
+                .toList());
+    }
+
+    private static <T> T whileSettled(Supplier<T> query) {
+        try {
+            return query.get();
+        } catch (InvalidStateStoreException | IllegalStateException e) {
+            throw new Moving();
+        }
+    }
+}

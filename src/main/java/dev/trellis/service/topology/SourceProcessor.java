@@ -1,0 +1,82 @@
+package dev.trellis.service.topology;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.trellis.engine.handler.ModelMonitor;
+import dev.trellis.engine.state.DeployedModel;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.service.wire.InputRecord;
+import dev.trellis.service.wire.Source;
+import dev.trellis.service.wire.SourceReader;
+import java.util.List;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/** Maps the records of one of the user's topics to events, and sends each to its key's partition. */
+final class SourceProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    private final TopologyContext wiring;
+    private final String name;
+    private final List<SourceReader> readers;
+    private @Nullable ProcessorContext<byte[], byte[]> context;
+    private @Nullable Publisher publisher;
+
+    SourceProcessor(TopologyContext wiring, String name, List<Source> sources) {
+        this.wiring = wiring;
+        this.name = name;
+        readers = sources.stream()
+                .map(source -> new SourceReader(source, wiring.registry()))
+                .toList();
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], byte[]> given) {
+        context = given;
+        publisher = new Publisher(given, name, wiring, model -> ModelMonitor.NONE);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        InputRecord incoming =
+                InputRecord.of(record, requireNonNull(context).recordMetadata().orElseThrow());
+        Publisher out = requireNonNull(publisher);
+        BadEvent unreadable = null;
+        boolean matched = false;
+        for (SourceReader reader : readers) {
+            try {
+                SourceReader.Match match = reader.match(incoming);
+                if (match != null) {
+                    matched = true;
+                    reader.source().models().forEach(model -> send(reader, match, incoming, model, out));
+                }
+            } catch (BadEvent bad) {
+                unreadable = bad;
+            }
+        }
+        if (unreadable != null) {
+            out.reject(incoming, null, unreadable);
+        } else if (!matched) {
+            wiring.meters().filtered(incoming.origin().topic());
+        }
+    }
+
+    private void send(
+            SourceReader reader, SourceReader.Match match, InputRecord incoming, String model, Publisher out) {
+        byte[] key = match.key() == null ? null : match.key().getBytes(UTF_8);
+        InputRecord keyed = new InputRecord(key, incoming.origin(), incoming.headers());
+        try {
+            DeployedModel deployed = wiring.models()
+                    .require(model, incoming.partition(), incoming.origin().offset());
+            Event event = reader.event(match, deployed.model().definition().fields());
+            out.reroute(
+                    key,
+                    new ReroutedRecord(model, keyed, event)
+                            .toBytes(event.values().columns().names()));
+        } catch (BadEvent bad) {
+            out.reject(keyed, model, bad);
+        }
+    }
+}

@@ -1,0 +1,7 @@
+package dev.trellis.service.wire;
+
+/** How values are written. */
+public enum Format {
+    AVRO,
+    JSON
+}

@@ -1,7 +1,0 @@
-package dev.trellis.streams;
-
-/** Where to read a partition that the service has no usable committed offset for. */
-public enum ResumePoint {
-    EARLIEST,
-    LATEST
-}

@@ -1,7 +1,0 @@
-package dev.trellis.wire;
-
-/** How values are written. */
-public enum Format {
-    AVRO,
-    JSON
-}
