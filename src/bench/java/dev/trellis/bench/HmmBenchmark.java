@@ -1,8 +1,8 @@
 package dev.trellis.bench;
 
-import dev.trellis.feature.Categorical;
 import dev.trellis.hmm.BaumWelch;
 import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Filter;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Segment;
 import dev.trellis.support.RandomModels;
@@ -49,9 +49,12 @@ public class HmmBenchmark {
         hmm = RandomModels.standard(parts[0], Integer.parseInt(parts[1]));
         count = Math.max(200, Math.min(200_000, 200_000_000 / hmm.size() / hmm.size() / SEQUENCE * SEQUENCE));
         rows = RandomModels.events(hmm, count, 1);
-        if (hmm.features().get(0) instanceof Categorical categorical) {
+        if (hmm.features().get(0).type().equals("categorical")) {
             symbols = Arrays.stream(rows).mapToInt(symbol -> (int) symbol).toArray();
-            smile = new HMM(hmm.start(), Matrix.of(hmm.transitions()), Matrix.of(categorical.probabilities()));
+            smile = new HMM(
+                    hmm.start(),
+                    Matrix.of(hmm.transitions()),
+                    Matrix.of(hmm.features().get(0).table("probabilities")));
         }
         int stretch = SEQUENCE * hmm.fields().size();
         oneThread = new ForkJoinPool(1);
@@ -89,6 +92,16 @@ public class HmmBenchmark {
 
     private static void fill(int[] path, List<Segment> segments) {
         segments.forEach(segment -> Arrays.fill(path, (int) segment.from(), (int) segment.to() + 1, segment.state()));
+    }
+
+    /** The beliefs alone. */
+    @Benchmark
+    public double filter() {
+        Filter filter = hmm.filter();
+        for (int index = 0, width = hmm.fields().size(); index < count; index++) {
+            filter.observe(rows, index * width, index);
+        }
+        return filter.logLikelihood();
     }
 
     @Benchmark

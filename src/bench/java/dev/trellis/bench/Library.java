@@ -1,6 +1,5 @@
 package dev.trellis.bench;
 
-import dev.trellis.feature.Categorical;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
@@ -93,7 +92,7 @@ final class Library {
                 System.err.println(
                         shape + ": hmmlearn's log-likelihood is " + hmmlearn[2] + ", and Trellis's " + logLikelihood);
             }
-            boolean symbols = benchmark.hmm.features().get(0) instanceof Categorical;
+            boolean symbols = benchmark.hmm.features().get(0).type().equals("categorical");
             double forward =
                     symbols ? jmh(HmmBenchmark.class, "smileForward", shape) / benchmark.count : Double.MAX_VALUE;
             double viterbi =

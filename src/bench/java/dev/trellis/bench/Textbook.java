@@ -8,7 +8,7 @@ import dev.trellis.avro.Observation;
 import dev.trellis.avro.Run;
 import dev.trellis.avro.TextbookState;
 import dev.trellis.event.Distribution;
-import dev.trellis.feature.Categorical;
+import dev.trellis.internal.field.Symbols;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.Model;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
@@ -47,7 +47,9 @@ final class Textbook implements Processor<String, Observation, String, Object> {
 
     private final Model model;
     private final List<String> states;
-    private final Categorical feature;
+    private final Symbols symbols;
+    private final double[] start;
+    private final double[][] emissions;
 
     /** As [to][from], so that the inner loop runs along a row. */
     private final double[][] moves;
@@ -60,12 +62,14 @@ final class Textbook implements Processor<String, Observation, String, Object> {
     private Textbook(Model model) {
         this.model = model;
         states = model.hmm().states();
-        feature = (Categorical) model.hmm().features().get(0);
+        symbols = model.hmm().fields().get(0).symbols();
+        start = model.hmm().start();
+        emissions = model.hmm().features().get(0).table("probabilities");
         moves = MatrixUtils.createRealMatrix(model.hmm().transitions())
                 .transpose()
                 .getData();
         logMoves = logs(moves);
-        logEmissions = logs(feature.probabilities());
+        logEmissions = logs(emissions);
     }
 
     private static double[][] logs(double[][] table) {
@@ -131,8 +135,8 @@ final class Textbook implements Processor<String, Observation, String, Object> {
                     -1,
                     0L);
         }
-        int symbol = feature.symbols()
-                .indexOf(record.value().getValues().values().iterator().next().toString());
+        int symbol = symbols.indexOf(
+                record.value().getValues().values().iterator().next().toString());
         double[] alpha = forward(unboxed(state.getAlpha()), symbol);
         double likelihood = Probabilities.normalise(alpha);
         double[] scores = viterbi(state, symbol);
@@ -158,11 +162,11 @@ final class Textbook implements Processor<String, Observation, String, Object> {
     private double[] forward(double[] before, int symbol) {
         double[] alpha = new double[states.size()];
         for (int j = 0; j < alpha.length; j++) {
-            double sum = before.length == 0 ? model.hmm().start()[j] : 0;
+            double sum = before.length == 0 ? start[j] : 0;
             for (int i = 0; i < before.length; i++) {
                 sum += before[i] * moves[j][i];
             }
-            alpha[j] = sum * feature.probabilities()[j][symbol];
+            alpha[j] = sum * emissions[j][symbol];
         }
         return alpha;
     }
@@ -172,7 +176,7 @@ final class Textbook implements Processor<String, Observation, String, Object> {
         double[] scores = new double[states.size()];
         List<Integer> pointers = new ArrayList<>(scores.length);
         for (int j = 0; j < scores.length; j++) {
-            double best = before.length == 0 ? Math.log(model.hmm().start()[j]) : NEGATIVE_INFINITY;
+            double best = before.length == 0 ? Math.log(start[j]) : NEGATIVE_INFINITY;
             int from = 0;
             for (int i = 0; i < before.length; i++) {
                 if (before[i] + logMoves[j][i] > best) {

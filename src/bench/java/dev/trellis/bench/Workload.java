@@ -35,7 +35,7 @@ record Workload(String shape, Model model, int keys, String variant, IntFunction
 
     static Workload of(String shape) {
         if (shape.equals("classifier")) {
-            Hmm source = new Hmm(
+            Hmm source = Hmm.of(
                     List.of("c0", "c1"),
                     new double[] {0.5, 0.5},
                     new double[][] {{0.5, 0.5}, {0.5, 0.5}},

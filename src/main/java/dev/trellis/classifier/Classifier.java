@@ -5,6 +5,7 @@ import static java.lang.Double.NEGATIVE_INFINITY;
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Values;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.bayes.ClassScores;
 import dev.trellis.internal.bayes.ClassifierStatistics;
 import dev.trellis.internal.bayes.Example;
@@ -48,11 +49,13 @@ public final class Classifier {
         fields = knowledge.fields;
     }
 
+    @Internal
     public ClassifierStatistics knowledge() {
         return knowledge;
     }
 
     /** An empty sum of work, which holds until something is learned. */
+    @Internal
     public Workload workload() {
         return new Workload(design, knowledge);
     }
@@ -62,6 +65,7 @@ public final class Classifier {
     }
 
     /** Learns an example of the present moment. */
+    @Internal
     public void learn(Example example, String label) {
         knowledge.requireRoomFor(label);
         knowledge.learn(
@@ -74,6 +78,7 @@ public final class Classifier {
         return predict(reader.read(Values.of(values)));
     }
 
+    @Internal
     public Prediction predict(Example example) {
         if (order.length != knowledge.classes.size()) {
             scores = new ClassScores(knowledge.classes.size());

@@ -1,5 +1,6 @@
 package dev.trellis.classifier;
 
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.field.Field;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +39,7 @@ public record Design(
         return new Design(List.of(inputs), Structure.NAIVE, Map.of(), 1, Map.of(), false, null, USUAL_MAX_SYMBOLS);
     }
 
+    @Internal
     public List<Field> fields() {
         return inputs.stream()
                 .flatMap(input -> Field.all(input.fields(), input.type().kind).stream())

@@ -53,11 +53,16 @@ final class Logging {
         CHATTY.forEach(name -> context.getLogger(name).setLevel(kafka == null ? Level.OFF : null));
     }
 
-    /** The embedded broker logs these as errors, although the sender retries and nothing is lost. */
+    /** Kafka logs these as errors, although the sender retries and nothing is lost. */
     private static final class NoRetriedRequests extends Filter<ILoggingEvent> {
         private static final Map<String, String> BY_LOGGER = Map.of(
-                "kafka.server.ReplicaManager", ".OutOfOrderSequenceException",
-                "kafka.server.ControllerApis", ".NotControllerException");
+                "kafka.server.ReplicaManager",
+                ".OutOfOrderSequenceException",
+                "kafka.server.ControllerApis",
+                ".NotControllerException",
+                // Of two instances that start together, one fences the other, which then tries again.
+                "org.apache.kafka.clients.producer.internals.Sender",
+                ".ProducerFencedException");
 
         @Override
         public FilterReply decide(ILoggingEvent event) {

@@ -1,5 +1,6 @@
 package dev.trellis.cli;
 
+import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.service.models.ModelEntry;
 import dev.trellis.service.models.ModelStore;
@@ -57,6 +58,13 @@ final class ModelCommand {
             terminal.text()
                     .println(model.name() + " (" + model.definition().kind() + ", version " + model.version()
                             + ") is valid: " + model.definition().summary());
+            if (model.definition() instanceof HmmDefinition hmm
+                    && hmm.hmm().canHaveOutliers()
+                    && hmm.hmm().outliers() == 0) {
+                terminal.text()
+                        .println(
+                                "It has no guard against wild readings, so one faulty value can change a key's state. `outliers: 0.001` adds one");
+            }
             return 0;
         }
     }

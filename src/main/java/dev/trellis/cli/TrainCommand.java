@@ -4,11 +4,15 @@ import dev.trellis.event.BadEvent;
 import dev.trellis.event.UserError;
 import dev.trellis.files.read.EventFile;
 import dev.trellis.hmm.Hmm;
-import dev.trellis.hmm.train.TrainingData;
+import dev.trellis.hmm.train.TrainedHmm;
+import dev.trellis.hmm.train.Trainer;
+import dev.trellis.internal.train.TrainingData;
+import dev.trellis.internal.train.TrainingOptions;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
 import dev.trellis.service.client.TopicHistory;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +35,7 @@ import picocli.CommandLine.Spec;
             "trellis train [MODEL] EVENTS -o=MODEL [OPTIONS]",
             "       trellis train [MODEL] --from-topic[=TOPIC] -o=MODEL [OPTIONS]"
         },
-        footer = "%nExample:%n  trellis train examples/nile.csv --states 1..3 -o nile.yaml")
+        footer = "%nExample:%n  trellis train examples/nile.csv -o nile.yaml")
 final class TrainCommand implements Action {
     @Spec
     CommandSpec spec;
@@ -66,7 +70,7 @@ final class TrainCommand implements Action {
     String name;
 
     @Mixin
-    Fitting fitting;
+    TrainFlags flags;
 
     @Mixin
     FileFlags file;
@@ -81,23 +85,34 @@ final class TrainCommand implements Action {
                 spec, models == 0 || models == 1, "give EVENTS or --from-topic, after the start MODEL if there is one");
         Usage.requireApart(spec, output, topic == null ? files.get(models) : null);
         Usage.require(spec, name == null || Model.isName(name), "--for takes a model's name");
-        fitting.check(spec, models == 1);
+        flags.check(spec, models == 1);
         Path folder = output.toAbsolutePath().getParent();
         if (folder != null && !Files.isDirectory(folder)) {
             throw new UserError(output + ": there is no such folder");
         }
         Model start = models == 1 ? terminal.readModel(files.get(0)) : null;
         Hmm hmm = start == null ? null : start.hmm();
-        Consumer<TrainingData> fit = history -> terminal.writeModel(
+        Consumer<TrainingData> fit = data -> terminal.writeModel(
                 Model.of(
                         name != null ? name : start != null ? start.name() : Model.nameAfter(output),
                         new HmmDefinition(
-                                fitting.fit(history, hmm, terminal.err()),
+                                fit(data, hmm, terminal.err()),
                                 start == null
                                         ? HmmSettings.DEFAULTS
                                         : ((HmmDefinition) start.definition()).settings())),
                 output);
         return topic == null ? fromFile(files.get(models), hmm, terminal, fit) : fromTopic(topic, start, terminal, fit);
+    }
+
+    private Hmm fit(TrainingData data, @Nullable Hmm start, PrintWriter err) {
+        TrainingOptions options = flags.options();
+        TrainedHmm trained;
+        try (TrainProgress progress = new TrainProgress(options.iterations)) {
+            options.listeners = progress::listener;
+            trained = new Trainer(options).fit(data, start);
+        }
+        TrainReport.print(trained, data, err);
+        return trained.hmm();
     }
 
     private int fromFile(Path events, @Nullable Hmm start, Terminal terminal, Consumer<TrainingData> fit) {
@@ -106,11 +121,11 @@ final class TrainCommand implements Action {
                 events,
                 new EventFile.Needs(start == null ? null : start.fields(), true, true, false),
                 opened -> {
-                    TrainingData history = new TrainingData(opened.fields(), start == null ? null : start.states());
+                    TrainingData data = new TrainingData(opened.fields(), start == null ? null : start.states());
                     LongAdder unknown = new LongAdder();
                     opened.forEach(row -> {
                         try {
-                            if (history.add(row.key(), row.event())) {
+                            if (data.add(row.key(), row.event())) {
                                 unknown.increment();
                             }
                         } catch (BadEvent bad) {
@@ -122,7 +137,7 @@ final class TrainCommand implements Action {
                                 .println(unknown
                                         + " events have a symbol that the start model lacks, which counts as missing");
                     }
-                    fit.accept(history);
+                    fit.accept(data);
                 });
     }
 
@@ -140,15 +155,15 @@ final class TrainCommand implements Action {
                                 .println(origin.topic() + ", partition " + origin.partition() + ", offset "
                                         + origin.offset() + ": " + why);
                     });
-            TrainingData history = start != null
+            TrainingData data = start != null
                     ? new TrainingData(start.hmm().fields(), start.hmm().states())
                     : new TrainingData(
                             source.guessFields().stream()
                                     .filter(field -> !file.missing.contains(field.name()))
                                     .toList(),
                             null);
-            source.readInto(history);
-            fit.accept(history);
+            source.readInto(data);
+            fit.accept(data);
             return refused.sum() == 0 ? 0 : 1;
         });
     }

@@ -1,5 +1,6 @@
 package dev.trellis.event;
 
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
 
 /** An event that cannot be used. It is thrown before anything has changed. */
@@ -18,6 +19,7 @@ public final class BadEvent extends UserError {
     }
 
     /** Returns a name, refusing one past the limit. */
+    @Internal
     public static String requireShort(String what, String name) {
         if (name.length() > Limits.NAME_LENGTH) {
             throw new BadEvent(

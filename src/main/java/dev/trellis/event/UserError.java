@@ -2,6 +2,7 @@ package dev.trellis.event;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.internal.Internal;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -21,6 +22,7 @@ public class UserError extends RuntimeException {
     }
 
     /** Says why a file could not be read or written. */
+    @Internal
     public static UserError of(Object file, IOException cause) {
         String why = cause instanceof FileSystemException system ? system.getReason() : cause.getMessage();
         if (cause instanceof NoSuchFileException) {

@@ -1,5 +1,6 @@
 package dev.trellis.event;
 
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.field.Columns;
 import dev.trellis.internal.text.Text;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the names of the cells
  */
-public record Values(Columns columns, @Nullable Object[] cells) {
+public record Values(@Internal Columns columns, @Nullable Object[] cells) {
     /** The values of a map from field to value. */
     public static Values of(Map<String, ? extends @Nullable Object> fields) {
         return new Values(
@@ -27,6 +28,7 @@ public record Values(Columns columns, @Nullable Object[] cells) {
     }
 
     /** Writes the cells of the given fields, so that {@link #read} gives them back. */
+    @Internal
     public void write(List<String> fields, Packer out) {
         out.putInt(fields.size());
         for (String field : fields) {

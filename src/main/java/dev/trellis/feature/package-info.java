@@ -1,4 +1,4 @@
-/** How fields are read, the distributions that states and classes give them, and their mergeable statistics. */
+/** The distributions that an HMM's states give to the fields of an event. */
 @NullMarked
 package dev.trellis.feature;
 

@@ -3,8 +3,11 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Internal;
+import dev.trellis.internal.hmm.Expectations;
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.statistics.CompoundStatistics;
+import dev.trellis.internal.statistics.Covariance;
 import dev.trellis.internal.statistics.RunningMoments;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +20,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fits an HMM to many sequences. A label pins its event's state, so this is supervised, partly supervised and
+ * Fits an HMM to many sequences by EM: it counts the expected starts, moves and values under the model, takes the
+ * parameters that make those counts most likely, and repeats. A label pins its event's state, so this is supervised, partly supervised and
  * unsupervised training alike. The sequences are shared out in fixed portions, so the result does not depend on the
  * number of threads.
  */
@@ -27,19 +31,24 @@ public final class BaumWelch {
 
     private final List<ObservationSequence> sequences;
     private final List<List<ObservationSequence>> portions = new ArrayList<>();
-    private final double[] spread;
+    private final double[] floors;
     private final long events;
     private final ForkJoinPool threads;
 
-    /** A fitted model, its log-likelihood on the data, and the updates that it took. */
-    public record Fit(Hmm hmm, double logLikelihood, int iterations) {}
+    /** A fitted model, its log-likelihood on the data, the updates that it took, and how many of the events each state is expected to have had. */
+    public record Fit(Hmm hmm, double logLikelihood, int iterations, double[] occupancy) {}
 
     /**
      * When to stop.
      *
      * @param tolerance the least gain in log-likelihood that is worth another update; 0 runs them all
      */
-    public record Stop(int iterations, double tolerance) {}
+    public record Stop(int iterations, double tolerance) {
+        /** 200 updates, or a gain below 1e-7 for each of so many events. */
+        public static Stop usual(long events) {
+            return new Stop(200, 1e-7 * events);
+        }
+    }
 
     /** Hears the log-likelihood after each number of updates, from 0. */
     public interface Listener {
@@ -66,12 +75,16 @@ public final class BaumWelch {
 
     /** Takes at least one sequence. */
     public BaumWelch(List<ObservationSequence> sequences, ForkJoinPool threads) {
+        this(sequences, threads, plainFloors(sequences));
+    }
+
+    /** Also takes each field's least variance. */
+    BaumWelch(List<ObservationSequence> sequences, ForkJoinPool threads, double[] floors) {
+        this.floors = floors;
         this.sequences = sequences;
         this.threads = threads;
         events = sequences.stream().mapToLong(ObservationSequence::length).sum();
-        spread = IntStream.range(0, sequences.get(0).width())
-                .mapToDouble(moments(sequences)::variance)
-                .toArray();
+
         long share = Math.max(PORTION_EVENTS, events / MOST_PORTIONS);
         long filled = share;
         for (ObservationSequence sequence : sequences) {
@@ -84,8 +97,11 @@ public final class BaumWelch {
         }
     }
 
-    /** Each field's moments over all events. */
-    static RunningMoments moments(List<ObservationSequence> sequences) {
+    /** Just enough to keep each field's variance above zero, whatever its unit. */
+    static double[] plainFloors(List<ObservationSequence> sequences) {
+        if (sequences.isEmpty()) {
+            throw new UserError("there are no events to train on");
+        }
         int width = sequences.get(0).width();
         RunningMoments moments = new RunningMoments(width);
         double[] values = new double[Kernels.padded(width)];
@@ -95,11 +111,9 @@ public final class BaumWelch {
                 moments.add(values, 1);
             }
         }
-        return moments;
-    }
-
-    double[] spread() {
-        return spread;
+        return IntStream.range(0, width)
+                .mapToDouble(field -> Covariance.floor(moments.variance(field)))
+                .toArray();
     }
 
     public long events() {
@@ -117,14 +131,16 @@ public final class BaumWelch {
      * @param prior statistics to add to those of the data, if any
      * @throws Impossible if the start model rules out an event
      */
+    @Internal
     public Fit fit(Hmm start, @Nullable CompoundStatistics prior, Stop stop, Listener listener) {
         Hmm hmm = start;
         double before = NEGATIVE_INFINITY;
         for (int updates = 0; ; updates++) {
-            Counted counted = count(hmm, updates < stop.iterations);
+            Counted counted = count(hmm);
             listener.reached(updates, counted.logLikelihood);
             if (updates == stop.iterations || Math.abs(counted.logLikelihood - before) < stop.tolerance) {
-                return new Fit(hmm, counted.logLikelihood, updates);
+                return new Fit(
+                        hmm, counted.logLikelihood, updates, Expectations.occupancy(counted.statistics, hmm.size()));
             }
             before = counted.logLikelihood;
             hmm = update(hmm, counted.statistics, prior);
@@ -132,19 +148,19 @@ public final class BaumWelch {
     }
 
     /** One update. */
+    @Internal
     public Hmm step(Hmm hmm, @Nullable CompoundStatistics prior) {
-        return update(hmm, count(hmm, true).statistics, prior);
+        return update(hmm, count(hmm).statistics, prior);
     }
 
     private Hmm update(Hmm hmm, CompoundStatistics statistics, @Nullable CompoundStatistics prior) {
         if (prior != null) {
             statistics.merge(prior, 1);
         }
-        return Expectations.fit(hmm, statistics, spread);
+        return Expectations.fit(hmm, statistics, floors);
     }
 
-    /** Without statistics, the forward pass is enough. */
-    private Counted count(Hmm hmm, boolean statistics) {
+    private Counted count(Hmm hmm) {
         Queue<Smoother> idle = new ConcurrentLinkedQueue<>();
         CompoundStatistics total = Expectations.empty(hmm);
         double logLikelihood = 0;
@@ -152,7 +168,7 @@ public final class BaumWelch {
         for (int from = 0, atOnce = 4 * threads.getParallelism(); from < portions.size(); from += atOnce) {
             List<ForkJoinTask<Counted>> tasks =
                     portions.subList(from, Math.min(portions.size(), from + atOnce)).stream()
-                            .map(portion -> threads.submit(() -> count(hmm, portion, statistics, idle)))
+                            .map(portion -> threads.submit(() -> count(hmm, portion, idle)))
                             .toList();
             for (ForkJoinTask<Counted> task : tasks) {
                 total.merge(task.join().statistics, 1);
@@ -162,12 +178,12 @@ public final class BaumWelch {
         return new Counted(total, logLikelihood);
     }
 
-    private Counted count(Hmm hmm, List<ObservationSequence> portion, boolean statistics, Queue<Smoother> idle) {
+    private Counted count(Hmm hmm, List<ObservationSequence> portion, Queue<Smoother> idle) {
         Smoother smoother = Objects.requireNonNullElseGet(idle.poll(), () -> new Smoother(hmm));
         Expectations expectations = new Expectations(hmm, smoother);
         double logLikelihood = 0;
         for (ObservationSequence sequence : portion) {
-            logLikelihood += statistics ? expectations.add(sequence) : smoother.pass(sequence, null);
+            logLikelihood += expectations.add(sequence);
             if (logLikelihood == NEGATIVE_INFINITY) {
                 throw new Impossible(sequences.indexOf(sequence), smoother.impossibleAt());
             }

@@ -1,24 +1,26 @@
 package dev.trellis.hmm;
 
-import dev.trellis.event.BadEvent;
-import dev.trellis.event.Distribution;
-import dev.trellis.event.Reason;
 import dev.trellis.event.UserError;
-import dev.trellis.event.Values;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
+import dev.trellis.internal.hmm.Transitions;
 import dev.trellis.internal.text.Text;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Follows one sequence as its events arrive: what state it is in now, and the most probable path as soon as no later
  * event can change it. Its state is bounded, and it belongs to one thread.
+ *
+ * <pre>{@code
+ * Decoder decoder = hmm.decoder();
+ * decoder.observe(Map.of("light", 55));
+ * List<Segment> path = decoder.finish();
+ * }</pre>
  */
-public final class Decoder {
+public final class Decoder extends Filter {
     /** The lag at which no decision is ever forced. */
     public static final long NO_MAX_LAG = Long.MAX_VALUE;
 
@@ -31,8 +33,6 @@ public final class Decoder {
 
     private static final int FORMAT_WITH_NAMES = 2;
 
-    private Workspace workspace;
-    private ForwardProbabilities filter;
     private final Viterbi viterbi;
     private long maxLag = NO_MAX_LAG;
 
@@ -41,14 +41,9 @@ public final class Decoder {
         this(workspace, new ForwardProbabilities(workspace.hmm.size()), new Viterbi(workspace.hmm.size()));
     }
 
-    private Decoder(Workspace workspace, ForwardProbabilities filter, Viterbi viterbi) {
-        this.workspace = workspace;
-        this.filter = filter;
+    private Decoder(Workspace workspace, ForwardProbabilities forward, Viterbi viterbi) {
+        super(workspace, forward, viterbi.length());
         this.viterbi = viterbi;
-    }
-
-    public Hmm hmm() {
-        return workspace.hmm;
     }
 
     /** Forces a decision whenever more events than this would be undecided. */
@@ -56,77 +51,9 @@ public final class Decoder {
         maxLag = events;
     }
 
-    /**
-     * Takes one event, given as a map from field to value.
-     *
-     * @throws BadEvent if a value does not suit its field or the event is impossible; nothing has changed then
-     */
-    public void observe(Map<String, ? extends @Nullable Object> values) {
-        if (!observe(hmm().read(Values.of(values)).numbers(), 0, length())) {
-            throw new BadEvent(Reason.IMPOSSIBLE, "the event is impossible in every state that the sequence can be in");
-        }
-    }
-
-    /**
-     * Takes the event whose values begin at {@code rows[at]}, in the order of the model's fields.
-     *
-     * @return false, with nothing changed, if the event is impossible now
-     */
-    public boolean observe(double[] rows, int at, long time) {
-        Emission emission = workspace.emit(rows, at);
-        if (!filter.follow(filter, emission, workspace.predicted, workspace)) {
-            return false;
-        }
-        viterbi.advance(emission, time, maxLag, workspace);
-        return true;
-    }
-
-    /** How many events it has taken. */
-    public long length() {
-        return viterbi.length();
-    }
-
-    /** The most probable state now, as an index into the model's states. */
-    public int state() {
-        return filter.mostProbable();
-    }
-
-    public double probability(int state) {
-        return filter.probability(state);
-    }
-
-    /** Exact even where the probability is too small for a double, unless every transition is possible. */
-    public double logProbability(int state) {
-        return filter.logProbability(state);
-    }
-
-    /** The most probable few states now. */
-    public Distribution top(int count) {
-        double[] probabilities = workspace.next;
-        for (int state = 0; state < hmm().size(); state++) {
-            probabilities[state] = filter.probability(state);
-        }
-        return Distribution.top(hmm().states(), probabilities, count);
-    }
-
-    /** The most probable few states some steps from now. */
-    public Distribution forecast(int steps, int count) {
-        double[] now = filter.plain(workspace.plain);
-        for (int step = 0; step < steps; step++) {
-            double[] next = step % 2 == 0 ? workspace.next : workspace.predicted;
-            hmm().transitions.forward(now, next);
-            now = next;
-        }
-        return Distribution.top(hmm().states(), now, count);
-    }
-
-    public double logLikelihood() {
-        return filter.logLikelihood();
-    }
-
-    /** Minus the log probability of the event just taken, given those before it. */
-    public double surprise() {
-        return filter.surprise();
+    @Override
+    void stepped(Transitions transitions, Emission emission, long time) {
+        viterbi.advance(transitions, emission, time, maxLag, workspace);
     }
 
     /** The state in which the best path so far ends. */
@@ -192,22 +119,23 @@ public final class Decoder {
                     "the decoder has the states " + Text.list(before) + ", but the model has " + Text.list(after));
         }
         int[] order = after.stream().mapToInt(before::indexOf).toArray();
-        filter = filter.reordered(order);
+        forward = forward.reordered(order);
         viterbi.reorder(order, workspace);
     }
 
     private void reviveFaintStates() {
         if (length() > 0 && !hmm().transitions.mixing) {
-            filter.revive(viterbi.scores());
+            forward.revive(viterbi.scores());
         }
     }
 
     /** An empty block of events that continues this sequence from here. */
     public ObservationSequence startBlock() {
-        return new ObservationSequence(filter.copy(), hmm().fields().size());
+        return new ObservationSequence(forward.copy(), hmm().fields().size());
     }
 
     /** Roughly the bytes of heap that it holds. */
+    @Internal
     public int footprint() {
         return 400 + 20 * hmm().size() + viterbi.footprint();
     }
@@ -236,8 +164,9 @@ public final class Decoder {
     }
 
     /** Writes it as part of a larger stored value. */
+    @Internal
     public void write(Packer out) {
-        filter.write(out.putInt(hmm().size()));
+        forward.write(out.putInt(hmm().size()));
         viterbi.write(out, workspace);
     }
 

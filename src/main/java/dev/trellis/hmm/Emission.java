@@ -2,7 +2,7 @@ package dev.trellis.hmm;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.feature.Categorical;
+import dev.trellis.internal.family.Evidence;
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Probabilities;
 import java.util.Arrays;
@@ -20,11 +20,13 @@ final class Emission {
         densities = new double[logs.length];
     }
 
-    static Emission[] ofEverySymbol(Categorical feature, int states) {
-        Emission[] table = new Emission[feature.symbols().size()];
+    static Emission[] ofEverySymbol(Evidence feature, int states) {
+        Emission[] table =
+                new Emission[feature.density().fields().get(0).symbols().size()];
+        double[][] scratch = new double[feature.scratchRows()][Kernels.padded(states)];
         for (int symbol = 0; symbol < table.length; symbol++) {
             table[symbol] = new Emission(states);
-            feature.addLogDensity(new double[] {symbol}, 0, table[symbol].logs, new double[0][]);
+            feature.addLogDensity(new double[] {symbol}, 0, table[symbol].logs, scratch);
             table[symbol].rescale(states);
         }
         return table;

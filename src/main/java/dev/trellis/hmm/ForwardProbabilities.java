@@ -3,12 +3,17 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.hmm.Transitions;
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Probabilities;
 import java.nio.ByteBuffer;
 
 /**
- * The forward algorithm: each state's probability given the events so far.
+ * The forward algorithm: each state's probability given the events so far. With transitions A and the event's density b,
+ *
+ * <pre>alpha'(j) = b(j) sum over i of alpha(i) A(i, j), divided by its sum over j</pre>
+ *
+ * That sum is the event's probability given those before it.
  *
  * <p>It runs on scaled probabilities. A state too faint for a double is kept as its logarithm, which is negative and
  * so cannot be mistaken for a probability, and only such states pay for logarithms.
@@ -74,20 +79,25 @@ final class ForwardProbabilities {
     /**
      * Becomes the filter one event after another, which may be this one.
      *
+     * @param transitions the moves into the event
      * @param predicted receives each state's probability before the event
      * @return false, with nothing changed, if the event is impossible
      */
-    boolean follow(ForwardProbabilities before, Emission emission, double[] predicted, Workspace workspace) {
-        Hmm hmm = workspace.hmm;
+    boolean follow(
+            ForwardProbabilities before,
+            Transitions transitions,
+            Emission emission,
+            double[] predicted,
+            Workspace workspace) {
         if (before.started) {
-            hmm.transitions.forward(before.plain(workspace.plain), predicted);
+            transitions.forward(before.plain(workspace.plain), predicted);
         } else {
-            System.arraycopy(hmm.start(), 0, predicted, 0, size);
+            System.arraycopy(workspace.hmm.start, 0, predicted, 0, size);
         }
         double[] densities = emission.densities;
         double total = total(predicted, densities);
-        if (total < RESCALE || (!hmm.transitions.mixing && anyUnsafe(predicted, densities))) {
-            return followInLogs(before, emission, predicted, workspace);
+        if (total < RESCALE || (!transitions.mixing && anyUnsafe(predicted, densities))) {
+            return followInLogs(before, transitions, emission, predicted, workspace);
         }
         weigh(predicted, densities, 1 / total);
         anyFaint = false;
@@ -131,7 +141,11 @@ final class ForwardProbabilities {
     }
 
     private boolean followInLogs(
-            ForwardProbabilities before, Emission emission, double[] predicted, Workspace workspace) {
+            ForwardProbabilities before,
+            Transitions transitions,
+            Emission emission,
+            double[] predicted,
+            Workspace workspace) {
         double[] next = workspace.next;
         double total = 0;
         for (int j = 0; j < size; j++) {
@@ -140,7 +154,9 @@ final class ForwardProbabilities {
                 total += next[j];
             } else {
                 double log = emission.logs[j];
-                next[j] = log == NEGATIVE_INFINITY ? log : log + before.logPredicted(j, predicted[j], workspace);
+                next[j] = log == NEGATIVE_INFINITY
+                        ? log
+                        : log + before.logPredicted(j, predicted[j], transitions, workspace);
             }
         }
         double logTotal = 0;
@@ -176,14 +192,14 @@ final class ForwardProbabilities {
     }
 
     /** The logarithm of a state's probability one move on, given its value without the faint states. */
-    double logPredicted(int target, double plainly, Workspace workspace) {
+    double logPredicted(int target, double plainly, Transitions transitions, Workspace workspace) {
         if (plainly >= SAFE) {
             return Math.log(plainly);
         }
         if (!started) {
             return workspace.hmm.logStart[target];
         }
-        Transitions transitions = workspace.hmm.transitions;
+
         int[] sources = transitions.sources(target);
         int count = 0;
         for (int k = 0; k < sources.length; k++) {

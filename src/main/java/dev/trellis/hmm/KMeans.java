@@ -16,6 +16,9 @@ import java.util.stream.IntStream;
 final class KMeans {
     private static final int ROUNDS = 20;
 
+    /** The centres are found on about so many points, besides the labelled ones. */
+    private static final int SAMPLED = 4000;
+
     private final double[][] points;
     private final int[] labels;
     private final double[][] centres;
@@ -28,14 +31,20 @@ final class KMeans {
 
     /** Each point's cluster. The clusters that no label names are in order of their first coordinate. */
     static int[] cluster(double[][] points, int[] labels, int clusters, RandomGenerator random) {
-        KMeans means = new KMeans(points, labels, clusters);
-        means.move(labels);
+        int[] some = IntStream.range(0, points.length)
+                .filter(i -> labels[i] != ObservationSequence.UNLABELLED || random.nextInt(points.length) < SAMPLED)
+                .toArray();
+        KMeans means = new KMeans(
+                Arrays.stream(some).mapToObj(i -> points[i]).toArray(double[][]::new),
+                Arrays.stream(some).map(i -> labels[i]).toArray(),
+                clusters);
+        means.move(means.labels);
         int[] free = IntStream.range(0, clusters)
                 .filter(cluster -> means.centres[cluster] == null)
                 .toArray();
         Arrays.stream(free).forEach(cluster -> means.centres[cluster] = means.farPoint(random));
         for (int round = 0; round < ROUNDS; round++) {
-            means.move(means.assign());
+            means.move(means.assign(means.points, means.labels));
         }
         List<double[]> ordered = Arrays.stream(free)
                 .mapToObj(cluster -> means.centres[cluster])
@@ -44,7 +53,7 @@ final class KMeans {
         for (int i = 0; i < free.length; i++) {
             means.centres[free[i]] = ordered.get(i);
         }
-        return means.assign();
+        return means.assign(points, labels);
     }
 
     /** A point drawn by its squared distance from the centres so far. */
@@ -68,7 +77,7 @@ final class KMeans {
         return sum;
     }
 
-    private int[] assign() {
+    private int[] assign(double[][] points, int[] labels) {
         int[] clusters = labels.clone();
         double[] nearness = new double[centres.length];
         for (int i = 0; i < points.length; i++) {

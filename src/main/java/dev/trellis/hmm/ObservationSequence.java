@@ -1,10 +1,18 @@
 package dev.trellis.hmm;
 
+import dev.trellis.event.BadEvent;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.family.Sample;
+import dev.trellis.internal.field.Field;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import it.unimi.dsi.fastutil.ints.IntArrayList;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 public final class ObservationSequence {
     /** The label of an event whose state is not known. */
     public static final int UNLABELLED = -1;
+
+    private static final int SAMPLED = 50_000;
 
     /** The filter before the first event, or null where the sequence begins with it. */
     final @Nullable ForwardProbabilities before;
@@ -35,6 +45,25 @@ public final class ObservationSequence {
         this.rows = rows;
         this.before = before;
         this.width = width;
+    }
+
+    /** The rows of some events. A fault in one is given its index. */
+    static <E> ObservationSequence of(int width, List<E> events, Function<E, double[]> rowOf) {
+        ObservationSequence sequence = new ObservationSequence(width);
+        for (E event : events) {
+            try {
+                sequence.add(rowOf.apply(event), UNLABELLED);
+            } catch (BadEvent bad) {
+                throw new BadEvent(bad.reason(), "event " + sequence.length + ": " + bad.getMessage());
+            }
+        }
+        return sequence;
+    }
+
+    /** Whether it begins its sequence, as opposed to going on from earlier events. */
+    @Internal
+    public boolean begins() {
+        return before == null || !before.started();
     }
 
     /** Appends an event, with its state's index or {@link #UNLABELLED}. */
@@ -81,25 +110,41 @@ public final class ObservationSequence {
                 .filter(value -> !Double.isNaN(value));
     }
 
-    IntStream labels() {
+    /** A field's values from all over some sequences, and all of them unless there are very many. */
+    @Internal
+    public static Sample sample(List<ObservationSequence> sequences, Field field, int column) {
+        long present = sequences.stream()
+                .mapToLong(sequence -> sequence.values(column).count())
+                .sum();
+        RandomGenerator random = new SplittableRandom(0);
+        return new Sample(
+                field,
+                sequences.stream()
+                        .flatMapToDouble(sequence -> sequence.values(column))
+                        .filter(value -> present <= SAMPLED || random.nextLong(present) < SAMPLED));
+    }
+
+    /** Each event's label. */
+    public IntStream labels() {
         return IntStream.range(0, length).map(this::label);
     }
 
     /** The same events, shared and not copied, with other labels. Those past the array's end have none. */
-    ObservationSequence withLabels(int[] others) {
-        ObservationSequence block = new ObservationSequence(before, width, rows);
-        block.length = length;
-        block.labels.addElements(0, others);
-        return block;
+    public ObservationSequence withLabels(int[] others) {
+        ObservationSequence sequence = new ObservationSequence(before, width, rows);
+        sequence.length = length;
+        sequence.labels.addElements(0, others);
+        return sequence;
     }
 
     /** A copy of some of the events. One from the middle is taken as a sequence of its own. */
     public ObservationSequence part(int from, int to) {
-        ObservationSequence block = new ObservationSequence(from == 0 ? before : null, width);
-        IntStream.range(from, to).forEach(index -> block.add(row(index), label(index)));
-        return block;
+        ObservationSequence sequence = new ObservationSequence(from == 0 ? before : null, width);
+        IntStream.range(from, to).forEach(index -> sequence.add(row(index), label(index)));
+        return sequence;
     }
 
+    @Internal
     public void write(Packer out) {
         out.putFlag(before != null);
         if (before != null) {
@@ -112,14 +157,14 @@ public final class ObservationSequence {
     }
 
     public static ObservationSequence read(ByteBuffer in, int states) {
-        ObservationSequence block =
+        ObservationSequence sequence =
                 new ObservationSequence(Packer.flag(in) ? ForwardProbabilities.read(in, states) : null, in.getInt());
-        block.length = in.getInt();
-        block.rows.size(block.length * block.width);
-        Packer.doubles(in, block.rows(), block.rows.size());
-        for (int index = 0; index < block.length; index++) {
-            block.labels.add(in.getInt());
+        sequence.length = in.getInt();
+        sequence.rows.size(sequence.length * sequence.width);
+        Packer.doubles(in, sequence.rows(), sequence.rows.size());
+        for (int index = 0; index < sequence.length; index++) {
+            sequence.labels.add(in.getInt());
         }
-        return block;
+        return sequence;
     }
 }

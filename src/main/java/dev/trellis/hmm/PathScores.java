@@ -3,12 +3,19 @@ package dev.trellis.hmm;
 import static java.lang.Double.NEGATIVE_INFINITY;
 
 import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.hmm.Transitions;
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Probabilities;
 import java.nio.ByteBuffer;
 import java.util.stream.IntStream;
 
-/** Viterbi's recursion: the log probability of the best path into each state, kept relative to the leader. */
+/**
+ * Viterbi's recursion: the log probability of the best path into each state. With transitions A and the event's density b,
+ *
+ * <pre>score'(j) = log b(j) + max over i of (score(i) + log A(i, j))</pre>
+ *
+ * Scores are kept relative to the leader's, so that they lose no precision as the sequence grows.
+ */
 final class PathScores {
     private static final double SAME = 1e-9;
 
@@ -47,9 +54,9 @@ final class PathScores {
     }
 
     /** Takes one step, and leaves each state's predecessor in the workspace. */
-    void advance(Emission emission, Workspace workspace) {
+    void advance(Transitions transitions, Emission emission, Workspace workspace) {
         double top = scores[leader];
-        leader = workspace.hmm.transitions.advance(scores, leader, emission.logs, workspace);
+        leader = transitions.advance(scores, leader, emission.logs, workspace.viterbi);
         offset += top + emission.shift;
     }
 

@@ -26,10 +26,9 @@ public final class Simulator {
 
     /** Moves a sequence on, writes its event's values from {@code rows[at]} on, and returns its true state. */
     public int next(int sequence, double[] rows, int at) {
-        int state =
-                Probabilities.draw(states[sequence] < 0 ? hmm.start() : hmm.transitions()[states[sequence]], random);
+        int state = Probabilities.draw(states[sequence] < 0 ? hmm.start : hmm.matrix[states[sequence]], random);
         for (int i = 0; i < hmm.parts.length; i++) {
-            hmm.parts[i].sample(state, random, rows, at + hmm.offsets[i]);
+            hmm.parts[i].density().sample(state, random, rows, at + hmm.offsets[i]);
         }
         states[sequence] = state;
         return state;

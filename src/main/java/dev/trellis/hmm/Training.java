@@ -1,51 +1,110 @@
 package dev.trellis.hmm;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.trellis.feature.Gaussian;
-import dev.trellis.feature.Mixture;
-import dev.trellis.feature.Poisson;
+import dev.trellis.internal.Internal;
+import dev.trellis.internal.family.Density;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.hmm.Expectations;
 import dev.trellis.internal.statistics.CompoundStatistics;
-import dev.trellis.internal.statistics.RunningMoments;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinTask;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Learns an HMM from a start model or from nothing, with smoothing where there are labels. */
+/**
+ * Learns an HMM whose features and number of states are given, from a start model or from nothing. {@code Trainer} chooses
+ * those too.
+ *
+ * <p>It smooths, so that what the data never showed stays possible, and keeps each variance above its sensor's resolution.
+ */
 public final class Training {
     /** Restarts are tried on no more events than this, and only the best goes on to all of them. */
     private static final int SAMPLE_EVENTS = 40_000;
 
     private static final int SAMPLE_STRETCH = 1000;
-    private static final BaumWelch.Stop TRIAL = new BaumWelch.Stop(60, 1e-3);
-    private static final double STICKY = 0.8;
+
+    /** Every restart gets the first number of updates, and the best few get the second as well. */
+    private static final int FIRST_UPDATES = 15;
+
+    private static final int FURTHER_UPDATES = 45;
+    private static final int FINALISTS = 3;
+
+    /** The gain for each event at which a restart has shown where it leads. */
+    private static final double TRIAL_GAIN = 3e-6;
+
+    /** A state with fewer events than this has collapsed onto a few wild readings, or is empty. */
+    private static final double FEWEST_EVENTS = 3;
+
+    /** Outliers while a first guess is still far off: only what it all but rules out is left aside. */
+    @Internal
+    public static final double HARDLY_ANY = 1e-300;
 
     private final List<ObservationSequence> sequences;
     private final ForkJoinPool threads;
+    private final double[] floors;
+    private final boolean smooths;
     private final BaumWelch all;
     private final long labelled;
 
+    /** Takes at least one sequence. */
     public Training(List<ObservationSequence> sequences, ForkJoinPool threads) {
+        this(sequences, threads, resolutionFloors(sequences), true);
+    }
+
+    private Training(List<ObservationSequence> sequences, ForkJoinPool threads, double[] floors, boolean smooths) {
         this.sequences = sequences;
         this.threads = threads;
-        all = new BaumWelch(sequences, threads);
+        this.floors = floors;
+        this.smooths = smooths;
+        all = new BaumWelch(sequences, threads, floors);
         labelled = sequences.stream()
-                .mapToLong(sequence -> sequence.labels()
-                        .filter(label -> label != ObservationSequence.UNLABELLED)
-                        .count())
-                .sum();
+                .flatMapToInt(ObservationSequence::labels)
+                .filter(label -> label != ObservationSequence.UNLABELLED)
+                .count();
+    }
+
+    /** Training by bare maximum likelihood, with no smoothing. */
+    public static Training plain(List<ObservationSequence> sequences, ForkJoinPool threads) {
+        return new Training(sequences, threads, BaumWelch.plainFloors(sequences), false);
+    }
+
+    private static double[] resolutionFloors(List<ObservationSequence> sequences) {
+        Field any = new Field("", Field.Kind.NUMBER, Symbols.NONE);
+        return IntStream.range(0, sequences.get(0).width())
+                .mapToObj(field -> ObservationSequence.sample(sequences, any, field))
+                .mapToDouble(sample -> sample.size() == 0 ? 1 : sample.floor())
+                .toArray();
     }
 
     public long events() {
         return all.events();
+    }
+
+    /** Whether any event has a label. */
+    public boolean hasLabels() {
+        return labelled > 0;
+    }
+
+    public List<ObservationSequence> sequences() {
+        return sequences;
+    }
+
+    /** A field's least variance. */
+    @Internal
+    public double floor(int field) {
+        return floors[field];
+    }
+
+    /** The same training on other events. It smooths, because they may lack a symbol that these have. */
+    @Internal
+    public Training on(List<ObservationSequence> others) {
+        return new Training(others, threads, floors, true);
     }
 
     /** The Bayesian information criterion. Lower is better. */
@@ -53,90 +112,115 @@ public final class Training {
         return fit.hmm().parameters() * Math.log((double) events()) - 2 * fit.logLikelihood();
     }
 
-    /** Carries on from a model. Its states keep their names, and its zeros stay zero. */
-    public BaumWelch.Fit from(Hmm start, BaumWelch.Stop stop, BaumWelch.Listener listener) {
-        return all.fit(start, labelled > 0 ? smoothing(start) : null, stop, listener);
+    /** Whether every state of a fit has enough events to stand for something. */
+    @Internal
+    public static boolean isSound(BaumWelch.Fit fit) {
+        return Arrays.stream(fit.occupancy()).allMatch(events -> events >= FEWEST_EVENTS);
     }
 
-    /** One made-up move to each state and one made-up event in each, so that what was never counted stays possible. */
-    private static CompoundStatistics smoothing(Hmm towards) {
-        return Expectations.prior(towards, towards.size(), feature -> {
-            if (feature instanceof Poisson poisson) {
-                // Just enough to keep a rate above zero. A whole event at the overall rate would swamp a rare state's.
-                return 0.01
+    /** Carries on from a model. Its states keep their names, and its zeros stay zero. */
+    public BaumWelch.Fit from(Hmm start, BaumWelch.Stop stop, BaumWelch.Listener listener) {
+        return all.fit(start, smooths ? prior(start) : null, stop, listener);
+    }
+
+    /** Carries on from a model that was learned for a shape, smoothing towards that shape's first guess. */
+    @Internal
+    public BaumWelch.Fit from(Hmm start, HmmSpec spec, BaumWelch.Stop stop, BaumWelch.Listener listener) {
+        return all.fit(
+                start,
+                smooths ? prior(spec.mixed(spec.pooled(start.states()), new SplittableRandom(0))) : null,
+                stop,
+                listener);
+    }
+
+    /** Made-up moves and events, so that what was never counted stays possible. */
+    private CompoundStatistics prior(Hmm towards) {
+        return Expectations.prior(towards, hasLabels() ? towards.size() : 1, Training::priorEvents);
+    }
+
+    /** A whole event of the overall distribution would swamp a narrow state's variance, or a rare state's rate. */
+    @Internal
+    public static double priorEvents(Density density) {
+        Density.Summary summary = density.summary();
+        if (summary == null) {
+            return 1;
+        }
+        boolean counts = density.fields().get(0).kind() == Field.Kind.COUNT;
+        return counts
+                ? 0.01
                         / (1
-                                + Arrays.stream(poisson.rates())
+                                + Arrays.stream(summary.means())
                                         .flatMapToDouble(Arrays::stream)
                                         .max()
-                                        .orElse(0));
-            }
-            return feature instanceof Gaussian || feature instanceof Mixture ? 0 : 1;
-        });
+                                        .orElse(0))
+                : 1e-6;
     }
 
     /** Tries several seeded starts and carries on from the best. Labels are indexes into the states. */
     public BaumWelch.Fit fromNothing(
-            HmmSpec blueprint,
+            HmmSpec spec,
             List<String> states,
             int restarts,
             long seed,
             BaumWelch.Stop stop,
             BaumWelch.Listener listener) {
-        Hmm pooled = pooled(blueprint, states);
-        CompoundStatistics smoothing = smoothing(pooled);
-        List<ObservationSequence> sample = sample();
-        BaumWelch trials = new BaumWelch(sample, threads);
-        BaumWelch.Fit best = null;
-        for (int restart = 0;
-                restart < (labelled == events() && blueprint.components() == 1 ? 1 : restarts);
-                restart++) {
-            RandomGenerator random = new SplittableRandom(seed * 1000 + restart);
-            Hmm start = blueprint.mixed(
-                    new BaumWelch(guessed(sample, pooled, restart, random), threads).step(pooled, smoothing), random);
-            // A sample may lack a symbol, which must not become impossible before the rest of the data is seen.
-            BaumWelch.Fit fit = trials.fit(
-                    start,
-                    labelled > 0 || trials.events() < events() ? prior(blueprint, pooled) : null,
-                    TRIAL,
-                    listener);
-            best = best == null || fit.logLikelihood() > best.logLikelihood() ? fit : best;
-        }
-        return all.fit(requireNonNull(best).hmm(), labelled > 0 ? prior(blueprint, pooled) : null, stop, listener);
+        return from(sample(spec).bestStart(spec, states, restarts, seed), spec, stop, listener);
     }
 
-    private static CompoundStatistics prior(HmmSpec blueprint, Hmm pooled) {
-        return smoothing(blueprint.mixed(pooled, new SplittableRandom(0)));
+    /** The best of several starts, each taken far enough to tell. */
+    @Internal
+    public Hmm bestStart(HmmSpec spec, List<String> states, int restarts, long seed) {
+        Hmm pooled = spec.pooled(states);
+        FirstLabels labels = new FirstLabels(sequences, pooled.fields(), spec.leftToRight());
+        boolean settled = (labelled == events() || states.size() == 1) && spec.components() == 1;
+        List<BaumWelch.Fit> first =
+                bestFirst(IntStream.range(0, settled ? 1 : restarts).boxed().toList(), restart -> {
+                    RandomGenerator random = new SplittableRandom(seed * 1000 + restart);
+                    return trial(
+                            spec.mixed(fitted(pooled, labels.guess(states.size(), restart, random)), random),
+                            spec,
+                            FIRST_UPDATES);
+                });
+        return bestFirst(
+                        first.subList(0, Math.min(FINALISTS, first.size())),
+                        fit -> trial(fit.hmm(), spec, FURTHER_UPDATES))
+                .get(0)
+                .hmm();
     }
 
-    /** The model in which every state has the distribution of all the data. */
-    private Hmm pooled(HmmSpec blueprint, List<String> states) {
-        List<ObservationSequence> unlabelled = sequences.stream()
-                .map(sequence -> sequence.withLabels(new int[0]))
+    private <T> List<BaumWelch.Fit> bestFirst(List<T> starts, Function<T, BaumWelch.Fit> run) {
+        return starts.stream().map(start -> threads.submit(() -> run.apply(start))).toList().stream()
+                .map(ForkJoinTask::join)
+                .sorted(Comparator.comparing((BaumWelch.Fit fit) -> smooths && !isSound(fit))
+                        .thenComparingDouble(fit -> -fit.logLikelihood()))
                 .toList();
-        BaumWelch plain = new BaumWelch(unlabelled, threads);
-        // Twice: the first finds the means, about which the second takes exact variances.
-        Hmm one = plain.step(plain.step(blueprint.blank(List.of("all")), null), null);
-        Hmm blank = blueprint.blank(states);
-        CompoundStatistics everyState = Expectations.empty(blank);
-        List<double[]> from = Expectations.prior(one, 0, feature -> 1).tables();
-        List<double[]> to = everyState.tables();
-        // Past the start and the moves, both have the same tables. Each state gets the one state's column.
-        for (int table = 2; table < from.size(); table++) {
-            Arrays.fill(to.get(table + states.size() - 1), from.get(table)[0]);
-        }
-        return Expectations.fit(blank, everyState, plain.spread());
     }
 
-    /** Stretches from all over the data. */
-    private List<ObservationSequence> sample() {
+    private BaumWelch.Fit trial(Hmm start, HmmSpec spec, int updates) {
+        return from(start, spec, new BaumWelch.Stop(updates, TRIAL_GAIN * events()), BaumWelch.Listener.NONE);
+    }
+
+    /** The model that some guessed labels give. The updates after the first set wild readings aside and settle the shapes. */
+    private Hmm fitted(Hmm pooled, List<ObservationSequence> guessed) {
+        BaumWelch pinned = new BaumWelch(guessed, threads, floors);
+        CompoundStatistics prior = Expectations.prior(pooled, pooled.size(), Training::priorEvents);
+        Hmm hmm = pinned.step(pooled.withOutliers(Math.min(pooled.outliers(), HARDLY_ANY)), prior)
+                .withOutliers(pooled.outliers());
+        return pinned.step(pinned.step(hmm, prior), prior);
+    }
+
+    /** The same training on stretches from all over the data, or on whole sequences for a model that only moves on. */
+    @Internal
+    public Training sample(HmmSpec spec) {
         if (events() <= SAMPLE_EVENTS) {
-            return sequences;
+            return this;
         }
         List<ObservationSequence> sample = new ArrayList<>();
-        double credit = SAMPLE_STRETCH;
+        int stretch = spec.leftToRight() ? Integer.MAX_VALUE / 2 : SAMPLE_STRETCH;
+        double credit = Math.min(stretch, sequences.get(0).length());
         for (ObservationSequence sequence : sequences) {
-            for (int from = 0; from < sequence.length(); from += SAMPLE_STRETCH) {
-                int length = Math.min(SAMPLE_STRETCH, sequence.length() - from);
+            for (int from = 0; from < sequence.length(); from += stretch) {
+                int length = Math.min(stretch, sequence.length() - from);
                 credit += (double) length * SAMPLE_EVENTS / events();
                 if (credit >= length) {
                     credit -= length;
@@ -144,66 +228,6 @@ public final class Training {
                 }
             }
         }
-        return sample;
-    }
-
-    /** The sample with a first guess at each event's state. */
-    private static List<ObservationSequence> guessed(
-            List<ObservationSequence> sample, Hmm pooled, int restart, RandomGenerator random) {
-        int[] given = sample.stream().flatMapToInt(ObservationSequence::labels).toArray();
-        int[] numeric = IntStream.range(0, pooled.fields().size())
-                .filter(field -> pooled.fields().get(field).numeric())
-                .toArray();
-        int[] guesses = numeric.length > 0
-                ? KMeans.cluster(standardised(sample, numeric), given, pooled.size(), random)
-                : bySymbol(sample, given, pooled.size(), restart % 2 == 0 ? STICKY : 0, random);
-        List<ObservationSequence> guessed = new ArrayList<>();
-        int at = 0;
-        for (ObservationSequence block : sample) {
-            guessed.add(block.withLabels(Arrays.copyOfRange(guesses, at, at + block.length())));
-            at += block.length();
-        }
-        return guessed;
-    }
-
-    private static double[][] standardised(List<ObservationSequence> sample, int[] fields) {
-        double[][] points = sample.stream()
-                .flatMap(block -> IntStream.range(0, block.length())
-                        .mapToObj(index -> Arrays.stream(fields)
-                                .mapToDouble(field -> block.value(index, field))
-                                .toArray()))
-                .toArray(double[][]::new);
-        RunningMoments moments = BaumWelch.moments(sample);
-        for (int d = 0; d < fields.length; d++) {
-            double deviation = Math.sqrt(moments.variance(fields[d]));
-            for (double[] point : points) {
-                point[d] = deviation > 0 ? (point[d] - moments.mean(fields[d])) / deviation : 0;
-            }
-        }
-        return points;
-    }
-
-    /** With no numbers to cluster, each symbol leans towards a random one of the states that no label names. */
-    private static int[] bySymbol(
-            List<ObservationSequence> sample, int[] given, int states, double sticky, RandomGenerator random) {
-        Set<Integer> named = Arrays.stream(given).boxed().collect(Collectors.toSet());
-        int[] free = IntStream.range(0, states)
-                .filter(state -> !named.contains(state))
-                .toArray();
-        double[] symbols = sample.stream()
-                .flatMapToDouble(
-                        block -> IntStream.range(0, block.length()).mapToDouble(index -> block.value(index, 0)))
-                .toArray();
-        Map<Double, Integer> leanings = new HashMap<>();
-        int[] guesses = given.clone();
-        for (int i = 0, last = 0; i < guesses.length && free.length > 0; i++) {
-            if (random.nextDouble() >= sticky) {
-                last = random.nextInt(4) == 0
-                        ? random.nextInt(free.length)
-                        : leanings.computeIfAbsent(symbols[i], symbol -> random.nextInt(free.length));
-            }
-            guesses[i] = guesses[i] == ObservationSequence.UNLABELLED ? free[last] : guesses[i];
-        }
-        return guesses;
+        return on(sample);
     }
 }

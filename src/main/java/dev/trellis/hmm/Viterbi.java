@@ -3,6 +3,7 @@ package dev.trellis.hmm;
 import dev.trellis.event.UserError;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.hmm.Transitions;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,26 +60,26 @@ final class Viterbi implements SurvivorTree.Sink {
     }
 
     /** Takes a step that some path allows. */
-    void advance(Emission emission, long time, long maxLag, Workspace workspace) {
+    void advance(Transitions transitions, Emission emission, long time, long maxLag, Workspace workspace) {
         if (survivors.length() == 0) {
             free.start(emission, workspace.hmm);
         } else if (forced == null) {
-            free.advance(emission, workspace);
+            free.advance(transitions, emission, workspace);
         } else {
-            advanceForced(forced, emission, workspace);
+            advanceForced(forced, transitions, emission, workspace);
         }
-        survivors.add(workspace.from, time);
+        survivors.add(workspace.viterbi.from(), time);
         if (survivors.windowFull() || lag() > maxLag || survivors.mostNodes() > Limits.UNDECIDED_RUNS) {
             settle(workspace);
             enforce(maxLag, workspace);
         }
     }
 
-    private void advanceForced(PathScores steered, Emission emission, Workspace workspace) {
+    private void advanceForced(PathScores steered, Transitions transitions, Emission emission, Workspace workspace) {
         survivors.grow(steered, workspace.tree);
         int lastLeader = steered.leader();
-        free.advance(emission, workspace);
-        steered.advance(emission, workspace);
+        free.advance(transitions, emission, workspace);
+        steered.advance(transitions, emission, workspace);
         boolean deadEnd = !steered.alive(steered.leader());
         if (deadEnd) {
             // No path that agrees with what was published explains this event, so the path has to jump.

@@ -2,8 +2,10 @@ package dev.trellis.hmm;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
-import dev.trellis.feature.Feature;
+import dev.trellis.internal.hmm.ViterbiScratch;
 import dev.trellis.internal.math.Kernels;
+import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Scratch memory for one model on one thread. Any number of that thread's decoders may share it. */
@@ -15,10 +17,14 @@ public final class Workspace {
     final double[] predicted;
     final double[] next;
     final double[] terms;
-    final double[] best;
-    final double[] from;
-    final int[] sources;
-    final double[][] scratch;
+    final ViterbiScratch viterbi;
+
+    /** The values of an event that came as a map. */
+    final double[] row;
+
+    /** Each feature has its own, so that it can tell afterwards whether the last event was wild. */
+    final double[][][] scratch;
+
     final SurvivorTree.Scratch tree = new SurvivorTree.Scratch();
 
     private final Emission emission;
@@ -26,6 +32,7 @@ public final class Workspace {
     private final Emission[] emitted = new Emission[AHEAD];
     private Emission[] ahead = {};
 
+    /** Memory for the filters and decoders of this model. */
     public Workspace(Hmm hmm) {
         this.hmm = hmm;
         int width = Kernels.padded(hmm.size());
@@ -34,11 +41,11 @@ public final class Workspace {
         predicted = new double[width];
         next = new double[width];
         terms = new double[width];
-        best = new double[width];
-        from = new double[width];
-        sources = new int[width + 1];
-        scratch = new double
-                [hmm.features().stream().mapToInt(Feature::scratchRows).max().orElse(0)][width];
+        viterbi = ViterbiScratch.of(width);
+        row = new double[hmm.fields().size()];
+        scratch = Arrays.stream(hmm.parts)
+                .map(part -> new double[part.scratchRows()][width])
+                .toArray(double[][][]::new);
         emission = new Emission(hmm.size());
     }
 
@@ -92,9 +99,22 @@ public final class Workspace {
         }
         System.arraycopy(zeros, 0, spare.logs, 0, zeros.length);
         for (int i = 0; i < hmm.parts.length; i++) {
-            hmm.parts[i].addLogDensity(rows, at + hmm.offsets[i], spare.logs, scratch);
+            hmm.parts[i].addLogDensity(rows, at + hmm.offsets[i], spare.logs, scratch[i]);
         }
         return spare;
+    }
+
+    /** The fields of the event that was last emitted whose readings are more likely wild than not, in a state. */
+    List<String> wildFields(double[] rows, int at, int state) {
+        List<String> fields = List.of();
+        for (int i = 0; i < hmm.parts.length; i++) {
+            if (hmm.parts[i].wasWild(state, scratch[i])) {
+                fields = Stream.concat(
+                                fields.stream(), hmm.parts[i].mostDeviant(rows, at + hmm.offsets[i], state).stream())
+                        .toList();
+            }
+        }
+        return fields;
     }
 
     /** The emission of an event whose state is known. */

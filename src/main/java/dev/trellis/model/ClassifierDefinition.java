@@ -3,6 +3,7 @@ package dev.trellis.model;
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
 import dev.trellis.event.UserError;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.bayes.ClassifierStatistics;
 import dev.trellis.internal.bayes.LearnedCounts;
@@ -27,7 +28,8 @@ public record ClassifierDefinition(
         Design design,
         @Nullable Duration labelWindow,
         @Nullable String unlabelled,
-        @Nullable LearnedCounts learned) implements Definition, Definition.Learns {
+        @Internal @Nullable LearnedCounts learned)
+        implements Definition, Definition.Learns {
     public static final String KIND = "classifier";
 
     static ClassifierDefinition read(Node root) {
@@ -73,11 +75,13 @@ public record ClassifierDefinition(
     }
 
     /** What the file holds. */
+    @Internal
     public List<StatisticsPage> slices() {
         return learned == null ? List.of() : learned.slices();
     }
 
     /** With these counts in place of the file's. The lineage, if any, is the one whose counts they include. */
+    @Internal
     public ClassifierDefinition knowing(ClassifierStatistics knowledge, @Nullable String lineage) {
         return new ClassifierDefinition(design, labelWindow, unlabelled, LearnedCounts.of(knowledge.export(), lineage));
     }
@@ -88,6 +92,7 @@ public record ClassifierDefinition(
     }
 
     @Override
+    @Internal
     public List<Field> fields() {
         return design.fields();
     }
@@ -104,6 +109,7 @@ public record ClassifierDefinition(
     }
 
     @Override
+    @Internal
     public Document document() {
         return DesignFormat.write(design)
                 .with("labelWindow", Durations.format(labelWindow))

@@ -1,6 +1,7 @@
 package dev.trellis.model;
 
 import dev.trellis.event.Event;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.Work;
 import dev.trellis.internal.field.Field;
@@ -14,6 +15,7 @@ public interface Definition {
     String kind();
 
     /** The fields that it reads from an event. */
+    @Internal
     List<Field> fields();
 
     /** Whether a file that has no column for one of its fields is likely to be a mistake. */
@@ -42,6 +44,7 @@ public interface Definition {
     }
 
     /** Its entries in a file. */
+    @Internal
     Document document();
 
     /** One line about it, for people. */

@@ -2,6 +2,7 @@ package dev.trellis.model;
 
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Input;
+import dev.trellis.feature.Feature;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.format.Document;
@@ -23,7 +24,7 @@ final class DesignFormat {
     private DesignFormat() {}
 
     static Design read(Node root) {
-        FeatureFormat.requireDistinctFields(root.get("features"));
+        Feature.requireDistinctFields(root.get("features"));
         Design.Structure method = root.find("method")
                 .map(node -> word(node, Design.Structure.values()))
                 .orElse(Design.Structure.NAIVE);

@@ -1,16 +1,16 @@
 package dev.trellis.model;
 
 import dev.trellis.event.Event;
-import dev.trellis.feature.Categorical;
 import dev.trellis.feature.Feature;
-import dev.trellis.hmm.Expectations;
 import dev.trellis.hmm.Hmm;
-import dev.trellis.internal.Limits;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.format.Document;
 import dev.trellis.internal.format.Node;
+import dev.trellis.internal.hmm.Expectations;
 import dev.trellis.internal.text.Text;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A model of the kind hmm. */
@@ -23,34 +23,18 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     /** The events that wait to be learned are part of their key's record. */
     private static final int MOST_LEARNED_FIELDS = 256;
 
+    /** The steps for one field and state of telling a wild reading, which takes logarithms. */
+    private static final long GUARD_WORK = 30;
+
     static HmmDefinition read(Node root) {
-        root.only(
-                "name",
-                "kind",
-                "states",
-                "start",
-                "transitions",
-                "features",
-                "publish",
-                "top",
-                "confidence",
-                "maxLag",
-                "grace",
-                "idleTimeout",
-                "maxFuture",
-                "forecast",
-                "learn");
-        List<String> states = root.get("states").names(Limits.STATES);
-        int size = states.size();
-        Hmm hmm = new Hmm(
-                states,
-                root.get("start").distribution(size, "state"),
-                root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
-                FeatureFormat.readAll(root.get("features"), size));
+        root.only(Stream.of(List.of("name", "kind"), Hmm.KEYS, HmmSettings.KEYS)
+                .flatMap(List::stream)
+                .toArray(String[]::new));
+        Hmm hmm = Hmm.read(root);
         HmmSettings settings = HmmSettings.read(root);
         long numbers = settings.learn() == null
                 ? 0
-                : (long) size * Expectations.empty(hmm).tables().size();
+                : (long) hmm.size() * Expectations.empty(hmm).tables().size();
         if (numbers > MOST_LEARNED || (numbers > 0 && hmm.fields().size() > MOST_LEARNED_FIELDS)) {
             throw root.get("learn")
                     .fault("this model's statistics are " + numbers + " numbers, of "
@@ -66,6 +50,7 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     }
 
     @Override
+    @Internal
     public List<Field> fields() {
         return hmm.fields();
     }
@@ -75,8 +60,11 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         return (double) hmm.size()
                 * (hmm.size()
                         + hmm.features().stream()
-                                .filter(feature -> !(feature instanceof Categorical))
-                                .mapToLong(Feature::parameters)
+                                .map(Feature::density)
+                                .filter(density -> density.fields().get(0).kind() != Field.Kind.SYMBOL)
+                                .mapToLong(density -> density.freeParameters()
+                                        + (hmm.outliers() > 0 ? GUARD_WORK : 0)
+                                                * density.fields().size())
                                 .sum())
                 * (settings.learn() == null ? 1 : 4);
     }
@@ -87,18 +75,9 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
     }
 
     @Override
+    @Internal
     public Document document() {
-        return parameters().withAll(settings.document());
-    }
-
-    private Document parameters() {
-        return new Document()
-                .with("states", hmm.states())
-                .with("start", hmm.start())
-                .with("transitions", hmm.transitions())
-                .with(
-                        "features",
-                        hmm.features().stream().map(FeatureFormat::write).toList());
+        return hmm.document().withAll(settings.document());
     }
 
     @Override
@@ -112,6 +91,6 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         return settings.learn() == null
                 ? null
                 : (base, lineage) -> base instanceof HmmDefinition other
-                        && other.parameters().hash().equals(parameters().hash());
+                        && other.hmm.document().hash().equals(hmm.document().hash());
     }
 }

@@ -1,10 +1,12 @@
 package dev.trellis.model;
 
 import dev.trellis.hmm.Decoder;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.format.Document;
 import dev.trellis.internal.format.Durations;
 import dev.trellis.internal.format.Node;
+import dev.trellis.internal.hmm.LearningSchedule;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +28,7 @@ public record HmmSettings(
         @Nullable Duration idleTimeout,
         Duration maxFuture,
         int forecast,
-        @Nullable LearningSchedule learn) {
+        @Internal @Nullable LearningSchedule learn) {
     public static final String BELIEFS = "beliefs";
     public static final String CHANGES = "changes";
     public static final String DECODED = "decoded";
@@ -40,6 +42,9 @@ public record HmmSettings(
             Duration.ofHours(1),
             0,
             null);
+
+    static final List<String> KEYS =
+            List.of("publish", "top", "confidence", "maxLag", "grace", "idleTimeout", "maxFuture", "forecast", "learn");
 
     private static final int MOST_SHOWN = 256;
     private static final int LONGEST_FORECAST = 1000;
@@ -85,6 +90,7 @@ public record HmmSettings(
     }
 
     /** For a run over a file: one belief and one decoded state for each row, from the model as it is written. */
+    @Internal
     public HmmSettings forFile() {
         return new HmmSettings(Set.of(BELIEFS, DECODED), 0, confidence, maxLag, grace, null, maxFuture, 0, null);
     }

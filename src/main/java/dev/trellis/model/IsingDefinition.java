@@ -2,6 +2,7 @@ package dev.trellis.model;
 
 import dev.trellis.graph.Bitmap;
 import dev.trellis.graph.Ising;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.format.Document;
 import dev.trellis.internal.format.Node;
@@ -43,6 +44,7 @@ public record IsingDefinition(Ising ising, boolean exact) implements Definition 
     }
 
     @Override
+    @Internal
     public List<Field> fields() {
         return Stream.of(
                         Field.all(List.of("width", "height"), Field.Kind.COUNT),
@@ -52,6 +54,7 @@ public record IsingDefinition(Ising ising, boolean exact) implements Definition 
     }
 
     @Override
+    @Internal
     public Document document() {
         return new Document()
                 .with("beta", ising.beta())

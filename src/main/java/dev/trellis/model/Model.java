@@ -2,6 +2,7 @@ package dev.trellis.model;
 
 import dev.trellis.event.UserError;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.format.Document;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
@@ -34,6 +35,7 @@ public record Model(String name, String version, Definition definition) {
         return new Document().with("name", name).with("kind", definition.kind()).withAll(definition.document());
     }
 
+    @Internal
     public Document document() {
         return document(name, definition);
     }

@@ -4,6 +4,7 @@ import dev.trellis.event.UserError;
 import dev.trellis.graph.Factor;
 import dev.trellis.graph.FactorGraph;
 import dev.trellis.graph.Method;
+import dev.trellis.internal.Internal;
 import dev.trellis.internal.Work;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.field.Symbols;
@@ -79,6 +80,7 @@ public record NetworkDefinition(
     }
 
     @Override
+    @Internal
     public List<Field> fields() {
         return graph.variables().stream()
                 .map(variable -> new Field(variable.name(), Field.Kind.SYMBOL, new Symbols(variable.states())))
@@ -106,6 +108,7 @@ public record NetworkDefinition(
     }
 
     @Override
+    @Internal
     public Document document() {
         return NetworkFormat.write(this);
     }

@@ -100,21 +100,26 @@ final class Health {
 
     /** Throws {@link UserError} if the instance is stuck. */
     void check(@Nullable KafkaStreams streams, RuntimeMeters runtime, StallDetector stalls) {
+        double sincePoll = RuntimeMeters.values(() -> streams, "consumer-metrics", "last-poll-seconds-ago")
+                .max()
+                .orElse(0);
         watchdog.check(
                 seconds(),
                 new Watchdog.Signs(
                         streams != null && streams.state() == KafkaStreams.State.RUNNING,
                         kafkaIsSilent() || registryIsDown(),
-                        RuntimeMeters.values(() -> streams, "consumer-metrics", "last-poll-seconds-ago")
-                                .max()
-                                .orElse(0),
+                        sincePoll,
                         runtime.restored()));
         boolean able = streams != null
                 && progress.silence().compareTo(PERIOD.multipliedBy(2)) < 0
                 && !registryIsDown()
                 && runtime.restored() == restored;
         restored = runtime.restored();
-        String stalled = stalls.check(progress.positions(), assigned(streams), able ? PERIOD.toSeconds() : 0);
+        String stalled = stalls.check(
+                progress.positions(),
+                assigned(streams),
+                able ? PERIOD.toSeconds() : 0,
+                sincePoll <= PERIOD.toSeconds());
         if (stalled != null) {
             String last = lastThreadFailure;
             throw new UserError(stalled + (last == null ? "" : ". The last failure was: " + last));

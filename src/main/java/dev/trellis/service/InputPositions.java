@@ -120,9 +120,11 @@ public final class InputPositions {
             }
             producer.commitTransaction();
             plan.losses.values().forEach(loss -> LOG.warn("Going on as --resume-at says, although {}", loss));
-            plan.recreated.forEach(topic -> LOG.warn(
-                    "The topic {} was deleted and created again. It is read from its start; whatever the old one held unread is gone",
-                    topic));
+            plan.recreated.stream()
+                    .filter(topic -> !plan.losses.containsKey(topic))
+                    .forEach(topic -> LOG.warn(
+                            "The topic {} was deleted and created again. It is read from its start; whatever the old one held unread is gone",
+                            topic));
         }
     }
 

@@ -18,6 +18,9 @@ final class StallDetector {
     private final long patience;
     private final Map<Task, Stall> stalls = new HashMap<>();
 
+    /** The seconds since any task of this instance committed. */
+    private long sinceCommit;
+
     /**
      * The partitions that one Streams task reads. It takes their records in order of timestamp, so one of them may rightly
      * wait long while another gets on.
@@ -39,10 +42,17 @@ final class StallDetector {
      *
      * @param own the partitions that were last assigned to this instance
      * @param seconds how long it has been able to work since the last check
+     * @param polling whether every thread has fetched lately. One that has not may be busy with another task's backlog
      * @return what has stalled, or null if nothing has
      */
     @Nullable
-    String check(Map<TopicPartition, InputWatermark.Position> positions, Set<TopicPartition> own, long seconds) {
+    String check(
+            Map<TopicPartition, InputWatermark.Position> positions,
+            Set<TopicPartition> own,
+            long seconds,
+            boolean polling) {
+        sinceCommit += seconds;
+        boolean busyElsewhere = !polling && sinceCommit < patience / 2;
         Map<Task, Map<TopicPartition, InputWatermark.Position>> tasks = new HashMap<>();
         positions.forEach((partition, position) -> tasks.computeIfAbsent(task(partition), unknown -> new HashMap<>())
                 .put(partition, position));
@@ -55,8 +65,10 @@ final class StallDetector {
                     .mapToLong(InputWatermark.Position::offset)
                     .sum();
             Stall before = stalls.get(task.getKey());
+            boolean advanced = before != null && before.offsets != offsets;
+            sinceCommit = advanced && !Collections.disjoint(own, inputs.keySet()) ? 0 : sinceCommit;
             Stall now = new Stall(
-                    offsets, before == null || before.offsets != offsets ? 0 : before.seconds + (owed ? seconds : 0));
+                    offsets, before == null || advanced ? 0 : before.seconds + (owed && !busyElsewhere ? seconds : 0));
             stalls.put(task.getKey(), now);
             if (now.seconds > patience) {
                 return "nothing has been committed for " + patience + " s, although Kafka answers and input waits at "

@@ -3,7 +3,6 @@ package dev.trellis.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.feature.Categorical;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
@@ -213,7 +212,7 @@ class CommandsTest {
                 .contains("NOUN");
         Hmm hmm = ModelFiles.read(folder.resolve("tags.yaml")).hmm();
         assertThat(hmm.states()).containsExactly("DET", "NOUN");
-        assertThat(Stream.of(hmm.transitions(), ((Categorical) hmm.features().get(0)).probabilities())
+        assertThat(Stream.of(hmm.transitions(), hmm.features().get(0).table("probabilities"))
                         .flatMap(Stream::of)
                         .flatMapToDouble(Arrays::stream))
                 .allMatch(p -> p > 0);

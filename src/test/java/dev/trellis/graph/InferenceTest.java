@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.trellis.classifier.Classifier;
 import dev.trellis.classifier.Design;
 import dev.trellis.classifier.Input;
-import dev.trellis.feature.Categorical;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.internal.bayes.Example;
@@ -222,7 +221,7 @@ class InferenceTest {
                                 ? factor(new double[][] {hmm.start()}, 0)
                                 : v < steps
                                         ? factor(hmm.transitions(), v - 1, v)
-                                        : factor(((Categorical) hmm.features().get(0)).probabilities(), v - steps, v))
+                                        : factor(hmm.features().get(0).table("probabilities"), v - steps, v))
                         .toList(),
                 true);
         Answer answer = Method.of(graph)

@@ -23,6 +23,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The build runs this on the vector kernels and again on the scalar ones. */
@@ -233,5 +234,24 @@ class DecoderTest {
     void aForecastIsTheBeliefTimesThePowerOfTheMatrix() {
         assertThat(after(Samples.two("").hmm(), "a").forecast(3, 2).of("s0"))
                 .isCloseTo(0.5 + 0.3 * Math.pow(0.8, 3), within(1e-12));
+    }
+
+    /** With every move possible the matrix is dense, and Viterbi leaves out the sources that cannot win. */
+    @ParameterizedTest
+    @CsvSource({"64, categorical", "64, gaussian", "256, categorical", "256, gaussian"})
+    void prunedViterbiOnALargeDenseMatrixMatchesTheReference(int size, String type) {
+        RandomGenerator random = new SplittableRandom(size);
+        Hmm hmm = Hmm.of(
+                RandomModels.names("s", size),
+                RandomModels.distribution(size, 0, random),
+                RandomModels.rows(size, () -> RandomModels.distribution(size, 0, random)),
+                List.of(RandomModels.feature(type, size, List.of("x"), random)));
+        assertThat(hmm.transitions.getClass().getSimpleName()).isEqualTo("DenseTransitions");
+        double[] rows = Reference.randomEvents(hmm, 60, random);
+        Reference reference = new Reference(hmm, rows);
+        Decoder decoder = after(hmm, rows, Decoder.NO_MAX_LAG);
+        assertThat(decoder.logLikelihood()).isCloseTo(reference.total(Reference::logAdd), within(1e-9));
+        assertThat(reference.logProbability(path(decoder.finish())))
+                .isCloseTo(reference.total(Math::max), within(1e-9));
     }
 }

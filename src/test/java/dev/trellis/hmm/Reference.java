@@ -22,10 +22,10 @@ final class Reference {
         this.hmm = hmm;
         length = rows.length / hmm.fields().size();
         emissions = new double[length][Kernels.padded(hmm.size())];
+        double[][][] scratch = new Workspace(hmm).scratch;
         for (int t = 0; t < length; t++) {
             for (int i = 0; i < hmm.parts.length; i++) {
-                hmm.parts[i].addLogDensity(
-                        rows, t * hmm.fields().size() + hmm.offsets[i], emissions[t], new Workspace(hmm).scratch);
+                hmm.parts[i].addLogDensity(rows, t * hmm.fields().size() + hmm.offsets[i], emissions[t], scratch[i]);
             }
         }
     }
@@ -34,11 +34,21 @@ final class Reference {
     static Hmm randomModel(int size, RandomGenerator random) {
         double zeros = size > 20 ? 0.93 : random.nextInt(3) * 0.3;
         List<Feature> features = Stream.of(
-                        "categorical", "gaussian", "full", "mixture", "poisson", "multinomial", "bernoulli")
-                .filter(type -> random.nextInt(3) == 0)
+                        "categorical",
+                        "gaussian",
+                        "full",
+                        "mixture",
+                        "poisson",
+                        "multinomial",
+                        "bernoulli",
+                        "student",
+                        "gamma",
+                        "negativeBinomial",
+                        "vonMises")
+                .filter(type -> random.nextInt(4) == 0)
                 .map(type -> RandomModels.feature(type, size, List.of(type + 1, type + 2), random))
                 .toList();
-        return new Hmm(
+        return Hmm.of(
                 RandomModels.names("s", size),
                 RandomModels.distribution(size, zeros, random),
                 RandomModels.rows(size, () -> RandomModels.distribution(size, zeros, random)),
@@ -58,7 +68,7 @@ final class Reference {
 
     double logProbability(int[] path) {
         return IntStream.range(0, path.length)
-                .mapToDouble(t -> Math.log(t == 0 ? hmm.start()[path[0]] : hmm.transitions()[path[t - 1]][path[t]])
+                .mapToDouble(t -> Math.log(t == 0 ? hmm.start[path[0]] : hmm.matrix[path[t - 1]][path[t]])
                         + emissions[t][path[t]])
                 .sum();
     }
@@ -73,7 +83,7 @@ final class Reference {
     /** The last column of the forward recursion, or of Viterbi's, by how paths are joined. */
     double[] last(DoubleBinaryOperator join) {
         double[] column = IntStream.range(0, hmm.size())
-                .mapToDouble(j -> Math.log(hmm.start()[j]) + emissions[0][j])
+                .mapToDouble(j -> Math.log(hmm.start[j]) + emissions[0][j])
                 .toArray();
         for (int t = 1; t < length; t++) {
             double[] before = column;
@@ -81,8 +91,8 @@ final class Reference {
             column = IntStream.range(0, hmm.size())
                     .mapToDouble(j -> emission[j]
                             + IntStream.range(0, hmm.size())
-                                    .filter(i -> hmm.transitions()[i][j] > 0)
-                                    .mapToDouble(i -> before[i] + Math.log(hmm.transitions()[i][j]))
+                                    .filter(i -> hmm.matrix[i][j] > 0)
+                                    .mapToDouble(i -> before[i] + Math.log(hmm.matrix[i][j]))
                                     .reduce(NEGATIVE_INFINITY, join))
                     .toArray();
         }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.trellis.feature.Gaussian;
+import dev.trellis.feature.Feature;
+import dev.trellis.internal.family.Gaussian;
+import dev.trellis.internal.family.Sample;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.ModelFiles;
@@ -31,11 +33,15 @@ class TrainingTest {
     private static final ForkJoinPool THREADS = ForkJoinPool.commonPool();
 
     private static Hmm fromNothing(boolean correlated, int states, ObservationSequence events) {
-        HmmSpec blueprint =
-                new HmmSpec(Field.all(RandomModels.names("x", events.width()), Field.Kind.NUMBER), correlated, 1);
-        BaumWelch.Fit fit = new Training(List.of(events), THREADS)
+        List<Field> fields = Field.all(RandomModels.names("x", events.width()), Field.Kind.NUMBER);
+        Gaussian guess = Gaussian.guess(
+                IntStream.range(0, fields.size())
+                        .mapToObj(i -> new Sample(fields.get(i), events.values(i)))
+                        .toList(),
+                correlated);
+        BaumWelch.Fit fit = Training.plain(List.of(events), THREADS)
                 .fromNothing(
-                        blueprint,
+                        new HmmSpec(List.of(new Feature(guess, 1)), 1, false, 0),
                         RandomModels.names("s", states),
                         4,
                         1,
@@ -122,7 +128,7 @@ class TrainingTest {
                 .hmm());
         assertThat(fitted.states()).containsExactly("used", "far");
         assertThat(fitted.transitions()[1]).containsExactly(0.3, 0.7);
-        assertThat(((Gaussian) fitted.features().get(0)).means()).isDeepEqualTo(new double[][] {{2}, {9}});
+        assertThat(fitted.features().get(0).table("means")).isDeepEqualTo(new double[][] {{2}, {9}});
     }
 
     @Test
@@ -131,10 +137,10 @@ class TrainingTest {
                 .isEqualTo(1);
         assertThat(fromNothing(true, 2, block(2, 1, 2, 2, 4, 3, 6, 4, 8)).size())
                 .isEqualTo(2);
-        assertThat(((Gaussian) fromNothing(false, 2, block(1, 0, 0, 0, 5, 5, 5))
-                                .features()
-                                .get(0))
-                        .means())
+        assertThat(fromNothing(false, 2, block(1, 0, 0, 0, 5, 5, 5))
+                        .features()
+                        .get(0)
+                        .table("means"))
                 .isDeepEqualTo(new double[][] {{0}, {5}});
         assertThat(fromNothing(false, 3, block(1, 7, 7, 7)).size()).isEqualTo(3);
     }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.trellis.event.UserError;
-import dev.trellis.feature.Categorical;
+import dev.trellis.feature.Feature;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;
 import java.io.IOException;
@@ -62,14 +62,14 @@ class ModelFilesTest {
 
     @Test
     void aRoundedRowIsRenormalisedAndSymbolsKeepTheirSpelling() {
-        Categorical feature = (Categorical) ModelFiles.parse(
+        Feature feature = ModelFiles.parse(
                         "{name: m, kind: hmm, states: [s, t], start: &even [0.5, 0.5], transitions: [*even, *even],"
                                 + " features: [{type: categorical, fields: x, symbols: [no, 007, 1.10], probabilities: [[0.3333, 0.3333, 0.3333], [0.33, 0.33, 0.33]]}]}")
                 .hmm()
                 .features()
                 .get(0);
-        assertThat(feature.symbols().names()).containsExactly("no", "007", "1.10");
-        Stream.of(feature.probabilities())
+        assertThat(feature.density().fields().get(0).symbols().names()).containsExactly("no", "007", "1.10");
+        Stream.of(feature.table("probabilities"))
                 .forEach(row ->
                         assertThat(row).containsExactly(new double[] {1 / 3.0, 1 / 3.0, 1 / 3.0}, within(1e-15)));
     }

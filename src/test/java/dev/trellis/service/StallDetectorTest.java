@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.trellis.service.cluster.Topics;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
@@ -24,7 +25,8 @@ class StallDetectorTest {
                         LABELS,
                         new InputWatermark.Position(3, waiting)),
                 own,
-                seconds);
+                seconds,
+                true);
     }
 
     @Test
@@ -46,5 +48,20 @@ class StallDetectorTest {
         assertThat(LongStream.range(0, 10)
                         .mapToObj(i -> i % 2 == 0 ? check(7, false, OWN, 60) : check(7, true, Set.of(), 60)))
                 .containsOnlyNulls();
+    }
+
+    @Test
+    void aTaskMayWaitWhileItsThreadWorksOffAnothersRecordsBetweenTwoPolls() {
+        TopicPartition busy = new TopicPartition("t.observations", 2);
+        LongFunction<String> check = offset -> stalls.check(
+                Map.of(EVENTS, new InputWatermark.Position(7, true), busy, new InputWatermark.Position(offset, true)),
+                Set.of(EVENTS, busy),
+                10,
+                false);
+        assertThat(LongStream.range(0, 30).mapToObj(check)).containsOnlyNulls();
+        assertThat(LongStream.range(0, 15).mapToObj(stuck -> check.apply(30)).toList())
+                .last()
+                .asString()
+                .contains("nothing has been committed");
     }
 }

@@ -1,25 +1,18 @@
 package dev.trellis.support;
 
-import dev.trellis.feature.Bernoulli;
-import dev.trellis.feature.Categorical;
-import dev.trellis.feature.DiagonalGaussian;
 import dev.trellis.feature.Feature;
-import dev.trellis.feature.FullGaussian;
-import dev.trellis.feature.Gaussian;
-import dev.trellis.feature.Mixture;
-import dev.trellis.feature.Multinomial;
-import dev.trellis.feature.Poisson;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Simulator;
-import dev.trellis.internal.field.Symbols;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
@@ -66,12 +59,12 @@ public final class RandomModels {
         return matrix;
     }
 
-    /** The benchmarks' model: categorical, banded, gaussian, full, mixture, poisson, multinomial or bernoulli. */
+    /** The benchmarks' model: banded, full, or the name of a family. */
     public static Hmm standard(String type, int size) {
         RandomGenerator random = new SplittableRandom(size);
         double[] start = new double[size];
         Arrays.fill(start, 1.0 / size);
-        return new Hmm(
+        return Hmm.of(
                 names("s", size),
                 start,
                 sticky(size, type.equals("banded") ? 2 : size, random),
@@ -81,39 +74,90 @@ public final class RandomModels {
     public static Feature feature(String type, int size, List<String> fields, RandomGenerator random) {
         int width = fields.size();
         return switch (type) {
-            case "gaussian" -> diagonal(size, fields, random);
+            case "gaussian" ->
+                Feature.of(
+                        type,
+                        fields,
+                        Map.of("means", means(size, width, random), "variances", uniform(size, width, 0.5, 2, random)));
             case "full" ->
-                new FullGaussian(
+                Feature.of(
+                        "gaussian",
                         fields,
-                        means(size, width, random),
-                        Stream.generate(() -> covariance(width, random))
-                                .limit(size)
-                                .toArray(double[][][]::new));
-            case "mixture" ->
-                new Mixture(
-                        rows(size, () -> distribution(3, 0, random)),
-                        Stream.generate(() -> diagonal(size, fields, random))
-                                .limit(3)
-                                .toList());
-            case "poisson" ->
-                new Poisson(
-                        fields, rows(size, () -> random.doubles(width, 0.5, 12).toArray()));
-            case "multinomial" -> new Multinomial(fields, rows(size, () -> distribution(width, 0, random)));
+                        Map.of(
+                                "means",
+                                means(size, width, random),
+                                "covariances",
+                                Stream.generate(() -> covariance(width, random))
+                                        .limit(size)
+                                        .toArray()));
+            case "mixture" -> mixture(size, fields, random);
+            case "poisson" -> Feature.of(type, fields, Map.of("rates", uniform(size, width, 0.5, 12, random)));
+            case "multinomial" ->
+                Feature.of(type, fields, Map.of("probabilities", rows(size, () -> distribution(width, 0, random))));
             case "bernoulli" ->
-                new Bernoulli(
+                Feature.of(type, fields, Map.of("probabilities", uniform(size, width, 0.05, 0.95, random)));
+            case "student" ->
+                Feature.of(
+                        type,
                         fields,
-                        rows(size, () -> random.doubles(width, 0.05, 0.95).toArray()));
+                        Map.of(
+                                "means",
+                                means(size, width, random),
+                                "scales",
+                                uniform(size, width, 0.5, 2, random),
+                                "degrees",
+                                4));
+            case "gamma", "negativeBinomial" ->
+                Feature.of(
+                        type,
+                        fields,
+                        Map.of(
+                                "means",
+                                uniform(size, width, 2, 80, random),
+                                "shapes",
+                                uniform(size, width, 0.7, 9, random),
+                                "zeros",
+                                uniform(size, width, 0.05, 0.3, random)));
+            case "vonMises" ->
+                Feature.of(
+                        type,
+                        fields,
+                        Map.of(
+                                "means",
+                                uniform(size, width, 0, 360, random),
+                                "concentrations",
+                                uniform(size, width, 0.3, 30, random),
+                                "period",
+                                360));
             default ->
-                new Categorical(
-                        "symbol", new Symbols(names("v", SYMBOLS)), rows(size, () -> distribution(SYMBOLS, 0, random)));
+                Feature.of(
+                        "categorical",
+                        List.of("symbol"),
+                        Map.of(
+                                "symbols",
+                                names("v", SYMBOLS),
+                                "probabilities",
+                                rows(size, () -> distribution(SYMBOLS, 0, random))));
         };
     }
 
-    private static Gaussian diagonal(int size, List<String> fields, RandomGenerator random) {
-        return new DiagonalGaussian(
+    private static Feature mixture(int size, List<String> fields, RandomGenerator random) {
+        double[][] weights = rows(size, () -> distribution(3, 0, random));
+        List<Feature> parts = Stream.generate(() -> feature("gaussian", size, fields, random))
+                .limit(3)
+                .toList();
+        Function<String, Object> byState = key -> IntStream.range(0, size)
+                .mapToObj(state ->
+                        parts.stream().map(part -> part.table(key)[state]).toList())
+                .toList();
+        return Feature.of(
+                "mixture",
                 fields,
-                means(size, fields.size(), random),
-                rows(size, () -> random.doubles(fields.size(), 0.5, 2).toArray()));
+                Map.of("weights", weights, "means", byState.apply("means"), "variances", byState.apply("variances")));
+    }
+
+    private static double[][] uniform(int size, int width, double least, double most, RandomGenerator random) {
+        return rows(size, () -> random.doubles(width, least, most).toArray());
     }
 
     private static double[][] means(int size, int width, RandomGenerator random) {

@@ -97,7 +97,7 @@ public final class StepJournal {
         return model.settings().learn() == null
                 && hmm.size() <= MOST_STATES
                 && hmm.features().stream()
-                                .mapToLong(feature -> 2L * feature.parameters() * hmm.size())
+                                .mapToLong(feature -> 2L * feature.density().freeParameters() * hmm.size())
                                 .sum()
                         <= MOST_PARAMETERS
                 && model.document().toJson(false).length < Limits.RECORD_BYTES / 2;

@@ -2,12 +2,13 @@ package dev.trellis.internal.bayes;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
+import dev.trellis.internal.family.CountFamily;
 import dev.trellis.internal.math.Probabilities;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Each class's joint probability with an event, as a product times an exponential, so that most factors need no logarithm. */
-public final class ClassScores {
+public final class ClassScores implements CountFamily.Scores {
     private static final double RESCALE = 1e100;
 
     public final int classes;
@@ -30,6 +31,7 @@ public final class ClassScores {
         ignored = List.of();
     }
 
+    @Override
     public void multiply(int label, double factor) {
         double product = products[label] * factor;
         if (product < 1 / RESCALE || product > RESCALE) {
@@ -39,6 +41,7 @@ public final class ClassScores {
         products[label] = product;
     }
 
+    @Override
     public void addLog(int label, double log) {
         logs[label] += log;
     }

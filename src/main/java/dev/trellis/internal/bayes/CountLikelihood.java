@@ -1,12 +1,14 @@
 package dev.trellis.internal.bayes;
 
 import dev.trellis.classifier.Input;
+import dev.trellis.internal.family.CountFamily;
 import java.util.stream.Stream;
 
 /** Multinomial counts, with a row for each field; or Poisson counts or Bernoulli flags, with a sum and a weight for each. */
 final class CountLikelihood implements Likelihood {
     private final CountTable table;
     private final Input.Type type;
+    private final CountFamily family;
     private final int at;
     private final int fields;
 
@@ -14,6 +16,9 @@ final class CountLikelihood implements Likelihood {
         this.at = at;
         type = input.type();
         fields = input.fields().size();
+        family = type == Input.Type.POISSON
+                ? CountFamily.POISSON
+                : type == Input.Type.BERNOULLI ? CountFamily.BERNOULLI : CountFamily.MULTINOMIAL;
         table = new CountTable(
                 input.title(),
                 type == Input.Type.MULTINOMIAL
@@ -46,38 +51,25 @@ final class CountLikelihood implements Likelihood {
         for (int d = 0; d < fields; d++) {
             double value = example.numbers()[at + d];
             for (int label = 0; !Double.isNaN(value) && label < scores.classes; label++) {
-                switch (type) {
-                    case BERNOULLI -> scores.multiply(label, flag(d, label, value, smoothing));
-                    case POISSON -> scores.addLog(label, poisson(value, rate(d, label, smoothing, scores.classes)));
-                    default ->
-                        scores.addLog(label, value == 0 ? 0 : value * Math.log(table.probability(d, label, smoothing)));
+                CountFamily.Sums sums = sums(d, label, smoothing, scores.classes);
+                if (type != Input.Type.POISSON || sums.total() > 0) {
+                    family.score(value, sums, label, scores);
                 }
             }
         }
     }
 
-    private double flag(int d, int label, double value, double smoothing) {
-        double events = table.count(fields + d, label);
-        double set = table.count(d, label);
-        return CountTable.smoothed(value == 0 ? Math.max(0, events - set) : set, events, 2, smoothing);
-    }
-
-    /** The smoothed mean; over all classes for one that has never had the field, and NaN if none has. */
-    private double rate(int d, int label, double smoothing, int classes) {
-        double events = table.count(fields + d, label);
-        if (events > 0) {
-            return (table.count(d, label) + smoothing) / (events + smoothing);
+    /** A class that has never had a Poisson field is judged by the rate of all classes. */
+    private CountFamily.Sums sums(int d, int label, double smoothing, int classes) {
+        double sum = table.count(d, label);
+        double total = type == Input.Type.MULTINOMIAL ? table.total(label) : table.count(fields + d, label);
+        if (type == Input.Type.POISSON && total <= 0) {
+            sum = 0;
+            for (int other = 0; other < classes; other++) {
+                sum += table.count(d, other);
+                total += table.count(fields + d, other);
+            }
         }
-        double sum = 0;
-        for (int other = 0; other < classes; other++) {
-            sum += table.count(d, other);
-            events += table.count(fields + d, other);
-        }
-        return events > 0 ? (sum + smoothing) / (events + smoothing) : Double.NaN;
-    }
-
-    /** Without the factorial, which is the same for every class. */
-    private static double poisson(double count, double rate) {
-        return Double.isNaN(rate) ? 0 : count == 0 ? -rate : count * Math.log(rate) - rate;
+        return new CountFamily.Sums(sum, total, fields, smoothing);
     }
 }

@@ -1,5 +1,6 @@
 package dev.trellis.internal.bayes;
 
+import dev.trellis.internal.statistics.Counts;
 import java.util.BitSet;
 import java.util.List;
 
@@ -31,12 +32,7 @@ public final class CountTable extends StatisticsTable {
 
     /** A row's share of a class, smoothed. A class with nothing to go by gives all rows alike. */
     double probability(int row, int label, double smoothing) {
-        return smoothed(count(row, label), total(label), rows(), smoothing);
-    }
-
-    static double smoothed(double count, double total, int symbols, double smoothing) {
-        double all = total + smoothing * symbols;
-        return all > 0 ? (count + smoothing) / all : 1.0 / symbols;
+        return Counts.smoothed(count(row, label), total(label), rows(), smoothing);
     }
 
     void add(int row, int label, double weight) {

@@ -1,6 +1,7 @@
 package dev.trellis.internal.bayes;
 
 import dev.trellis.internal.math.Probabilities;
+import dev.trellis.internal.statistics.Counts;
 import it.unimi.dsi.fastutil.ints.IntArrays;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
@@ -87,7 +88,7 @@ public final class TreeLikelihood {
     private double given(int field, int value, int parentValue, int label) {
         PairTable table = pairs.of(field, parents[field]);
         int side = parentSide(field);
-        return CountTable.smoothed(
+        return Counts.smoothed(
                 table.count(side, parentValue, value, label),
                 table.margin(side, parentValue, label),
                 pairs.singles[field].rows(),
@@ -110,7 +111,7 @@ public final class TreeLikelihood {
         }
         Arrays.setAll(
                 message,
-                parentValue -> CountTable.smoothed(
+                parentValue -> Counts.smoothed(
                         message[parentValue], table.margin(side, parentValue, label), own.length, smoothing));
         return message;
     }

@@ -37,6 +37,24 @@ public record Field(String name, Kind kind, Symbols symbols) {
 
     /** A cell as a number, or as its symbol's index. NaN stands for a blank, for text and for an unknown symbol. */
     double encode(Object cell) {
+        if (kind == Kind.NUMBER && cell instanceof Double number && Math.abs(number) <= Limits.NUMBER) {
+            return number;
+        }
+        return encodeAny(cell);
+    }
+
+    /** Refuses a number that {@link #encode} could not have given. */
+    void check(double value) {
+        if (kind == Kind.SYMBOL
+                && !Double.isNaN(value)
+                && (value != (int) value || value < 0 || value >= symbols.size())) {
+            throw bad(Reason.BAD_VALUE, value, "is not the index of one of its " + symbols.size() + " symbols");
+        } else if (numeric() && !Double.isNaN(value)) {
+            number(value);
+        }
+    }
+
+    private double encodeAny(Object cell) {
         if (kind == Kind.SYMBOL) {
             int index = symbols.indexOf(Text.of(cell));
             return index < 0 ? Double.NaN : index;

@@ -7,11 +7,13 @@ import dev.trellis.internal.text.Text;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Checks events and turns them into rows. Threads may share one. */
 public final class RowReader {
     private final List<Field> fields;
+    private final Field[] byIndex;
     private final boolean hasText;
     private volatile @Nullable Binding last;
 
@@ -19,6 +21,7 @@ public final class RowReader {
 
     public RowReader(List<Field> fields) {
         this.fields = List.copyOf(fields);
+        byIndex = fields.toArray(Field[]::new);
         hasText = fields.stream().anyMatch(field -> field.kind() == Field.Kind.TEXT);
     }
 
@@ -51,6 +54,36 @@ public final class RowReader {
             }
         }
         return new Row(numbers, texts, ignored);
+    }
+
+    /** As {@link #read(Values)}, for a model without text fields, into an array and with no allocation. */
+    public void read(Map<String, ? extends @Nullable Object> values, double[] numbers) {
+        boolean any = false;
+        for (int i = 0; i < numbers.length; i++) {
+            Object cell = values.get(byIndex[i].name());
+            numbers[i] = cell == null ? Double.NaN : byIndex[i].encode(cell);
+            any |= cell != null;
+        }
+        if (!any) {
+            // It throws unless some field is at least named.
+            positionsIn(Values.of(values).columns());
+        }
+    }
+
+    /**
+     * Checks a row that is already numbers.
+     *
+     * @throws BadEvent if it has another length, or a number does not suit its field
+     */
+    public void check(double[] numbers) {
+        if (numbers.length != byIndex.length) {
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "the row has " + numbers.length + " values, but the model reads " + Text.list(Field.names(fields)));
+        }
+        for (int i = 0; i < numbers.length; i++) {
+            byIndex[i].check(numbers[i]);
+        }
     }
 
     private int[] positionsIn(Columns columns) {

@@ -13,6 +13,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -138,5 +139,10 @@ public final class Document {
         return value instanceof double[] row
                 ? DoubleArrayList.wrap(row)
                 : value instanceof Object[] rows ? Arrays.asList(rows) : value;
+    }
+
+    /** Its entries, in order. */
+    public Map<String, Object> entries() {
+        return Collections.unmodifiableMap(entries);
     }
 }

@@ -24,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A value in a JSON or YAML file. It knows its place, so that every complaint about it can name it. */
 public final class Node {
+    static final int NO_LINE = -1;
+
     private final String file;
     final int line;
     private final @Nullable Node parent;
@@ -75,9 +77,17 @@ public final class Node {
         }
     }
 
+    /** The values of a document that was made in code, so that they get the checks of a file. Messages call it by a name. */
+    public static Node of(Document document, String name) {
+        NodeBuilder tree = new NodeBuilder(name);
+        tree.add(document);
+        return tree.root();
+    }
+
     public UserError fault(String cause) {
         String path = path();
-        return new UserError(file + ", line " + line + ": " + (path.isEmpty() ? "" : path + ": ") + cause);
+        return new UserError(
+                file + (line == NO_LINE ? "" : ", line " + line) + ": " + (path.isEmpty() ? "" : path + ": ") + cause);
     }
 
     private String path() {

@@ -5,7 +5,9 @@ import dev.trellis.internal.Limits;
 import dev.trellis.internal.text.Text;
 import it.unimi.dsi.fastutil.doubles.DoubleArrayList;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Builds nodes from a parser's events, within limits on depth and on size once aliases are expanded. */
@@ -25,6 +27,25 @@ final class NodeBuilder {
             throw new UserError(file + ": the file is empty");
         }
         return root;
+    }
+
+    /** Adds one of a document's values, with all that it holds. */
+    void add(@Nullable Object value) {
+        Object shaped = value == null ? null : Document.shape(value);
+        if (shaped instanceof Map<?, ?> map) {
+            startMap(Node.NO_LINE);
+            map.forEach((name, item) -> {
+                add(name);
+                add(item);
+            });
+            end();
+        } else if (shaped instanceof Collection<?> items) {
+            startList(Node.NO_LINE);
+            items.forEach(this::add);
+            end();
+        } else {
+            scalar(shaped == null ? "" : Text.of(shaped), shaped == null, Node.NO_LINE);
+        }
     }
 
     Node startMap(int line) {

@@ -61,6 +61,9 @@ public interface Kernels {
     /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
     void exponentiate(double[] logs, double shift, double[] out);
 
+    /** Replaces each value, which must be positive and finite, by its logarithm. */
+    void logarithm(double[] values);
+
     /** The Gaussian kernels of the same kind. */
     GaussianKernels gaussians();
 

@@ -87,4 +87,11 @@ final class ScalarKernels implements Kernels {
     public GaussianKernels gaussians() {
         return new ScalarGaussianKernels();
     }
+
+    @Override
+    public void logarithm(double[] values) {
+        for (int j = 0; j < values.length; j++) {
+            values[j] = Log.of(values[j]);
+        }
+    }
 }

@@ -6,6 +6,7 @@ import static jdk.incubator.vector.DoubleVector.fromArray;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.LongVector;
 import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
@@ -285,5 +286,37 @@ final class VectorKernels implements Kernels {
     @Override
     public GaussianKernels gaussians() {
         return new VectorGaussianKernels();
+    }
+
+    @Override
+    public void logarithm(double[] values) {
+        for (int j = 0; j < values.length; j += LANES) {
+            LongVector bits = fromArray(SPECIES, values, j).reinterpretAsLongs().add(Log.CARRY);
+            DoubleVector k = bits.lanewise(VectorOperators.LSHR, 52)
+                    .or(Log.TWO_TO_52)
+                    .reinterpretAsDoubles()
+                    .sub(broadcast(SPECIES, Log.BIAS));
+            DoubleVector m = bits.and(Log.MANTISSA).add(Log.ROOT_OF_HALF).reinterpretAsDoubles();
+            DoubleVector s = m.sub(broadcast(SPECIES, 1.0)).div(m.add(broadcast(SPECIES, 1.0)));
+            DoubleVector z = s.mul(s);
+            DoubleVector z2 = z.mul(z);
+            DoubleVector z4 = z2.mul(z2);
+            DoubleVector low = z.mul(broadcast(SPECIES, 2.0 / 7))
+                    .add(broadcast(SPECIES, 2.0 / 5))
+                    .mul(z2)
+                    .add(z.mul(broadcast(SPECIES, 2.0 / 3)).add(broadcast(SPECIES, 2.0)));
+            DoubleVector middle = z.mul(broadcast(SPECIES, 2.0 / 15))
+                    .add(broadcast(SPECIES, 2.0 / 13))
+                    .mul(z2)
+                    .add(z.mul(broadcast(SPECIES, 2.0 / 11)).add(broadcast(SPECIES, 2.0 / 9)));
+            DoubleVector high = z.mul(broadcast(SPECIES, 2.0 / 19)).add(broadcast(SPECIES, 2.0 / 17));
+            high.mul(z4)
+                    .add(middle)
+                    .mul(z4)
+                    .add(low)
+                    .mul(s)
+                    .add(k.mul(broadcast(SPECIES, Log.LN2)))
+                    .intoArray(values, j);
+        }
     }
 }

@@ -78,4 +78,23 @@ public final class Counts implements Statistics {
     public void scale(double factor) {
         rows.forEach(row -> Arrays.setAll(row, column -> row[column] * factor));
     }
+
+    /** Adds values * weights to a row. */
+    public void addProducts(int row, double[] values, double[] weights) {
+        double[] cells = rows.get(row);
+        for (int column = 0; column < cells.length; column++) {
+            cells[column] += values[column] * weights[column];
+        }
+    }
+
+    /** One row's count over another's in a column, or the fallback if the other has next to nothing. */
+    public double ratio(int row, int over, int column, double fallback) {
+        return get(over, column) > Moments.NEGLIGIBLE ? get(row, column) / get(over, column) : fallback;
+    }
+
+    /** A symbol's share of a total, with additive smoothing. With nothing to go by, all symbols are alike. */
+    public static double smoothed(double count, double total, int symbols, double smoothing) {
+        double all = total + smoothing * symbols;
+        return all > 0 ? (count + smoothing) / all : 1.0 / symbols;
+    }
 }

@@ -49,9 +49,9 @@ public final class Covariance {
     }
 
     /** Raises the eigenvalues to the floor, which gives the most likely matrix among those that respect it. */
-    public static double[][] floored(double[][] matrix, double[] spread, int at) {
+    public static double[][] floored(double[][] matrix, double[] floors, int at) {
         double[] units = new double[matrix.length];
-        Arrays.setAll(units, d -> Math.sqrt(floor(spread[at + d])));
+        Arrays.setAll(units, d -> Math.sqrt(floors[at + d]));
         RealMatrix toUnits =
                 new DiagonalMatrix(Arrays.stream(units).map(unit -> 1 / unit).toArray());
         RealMatrix scaled =

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.trellis.engine.event.Result;
 import dev.trellis.event.Event;
-import dev.trellis.feature.DiagonalGaussian;
+import dev.trellis.feature.Feature;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Simulator;
 import dev.trellis.hmm.Smoother;
@@ -142,12 +142,13 @@ class SharedLearningTest {
         double[][] means = {{0 + shift, 0}, {3, 1 - shift}, {-1, 4 + shift}, {4 - shift, 5}};
         double[][] transitions = new double[4][4];
         IntStream.range(0, 16).forEach(cell -> transitions[cell / 4][cell % 4] = cell % 5 == 0 ? stay : (1 - stay) / 3);
-        return new Hmm(
+        return Hmm.of(
                 RandomModels.names("s", 4),
                 new double[] {0.25, 0.25, 0.25, 0.25},
                 transitions,
-                List.of(new DiagonalGaussian(
-                        List.of("x", "y"), means, RandomModels.rows(4, () -> new double[] {variance, variance}))));
+                List.of(Feature.of(
+                        "gaussian", List.of("x", "y"), Map.of("means", means, "variances", RandomModels.rows(4, () ->
+                                new double[] {variance, variance})))));
     }
 
     private static void feed(Sim sim, Hmm truth, int events) {
@@ -188,13 +189,7 @@ class SharedLearningTest {
                         .index())
                 .as("the sequence carried on")
                 .isGreaterThan(6000);
-        assertThat(((DiagonalGaussian) sim.end("k0")
-                                .pass(200)
-                                .learned("m")
-                                .hmm()
-                                .features()
-                                .get(0))
-                        .variances()[3][0])
+        assertThat(sim.end("k0").pass(200).learned("m").hmm().features().get(0).table("variances")[3][0])
                 .as("a glitch is not learned")
                 .isLessThan(2);
     }

@@ -8,10 +8,9 @@ import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Feature;
-import dev.trellis.feature.FullGaussian;
 import dev.trellis.hmm.Decoder;
-import dev.trellis.hmm.Forecast;
 import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.hmm.Forecast;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
@@ -61,7 +60,7 @@ class HmmBoundsTest {
             int own = from;
             Arrays.setAll(row, to -> 0.002 * row[to] + (to == own ? 0.998 : 0));
         }
-        Hmm hmm = new Hmm(dense.states(), dense.start(), slow, dense.features());
+        Hmm hmm = Hmm.of(dense.states(), dense.start(), slow, dense.features());
         Decoder decoder = hmm.decoder();
         decoder.observe(new double[] {0}, 0, 0);
         Forecast forecast = new Forecast(hmm, steps, true);
@@ -102,8 +101,9 @@ class HmmBoundsTest {
         List<String> fields = RandomModels.names("f", 200);
         Hmm plain = RandomModels.standard("categorical", 2);
         double[][] unit = MatrixUtils.createRealIdentityMatrix(200).getData();
-        Feature wide = new FullGaussian(fields, new double[2][200], new double[][][] {unit, unit});
-        Hmm hmm = new Hmm(plain.states(), plain.start(), plain.transitions(), List.of(wide));
+        Feature wide = Feature.of(
+                "gaussian", fields, Map.of("means", new double[2][200], "covariances", new double[][][] {unit, unit}));
+        Hmm hmm = Hmm.of(plain.states(), plain.start(), plain.transitions(), List.of(wide));
         IntFunction<String> batch = patterns -> IntStream.range(0, 200)
                 .mapToObj(field -> "'" + fields.get(field) + "': "
                         + IntStream.range(0, 1000)

@@ -2,12 +2,14 @@ package dev.trellis.internal.math;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.trellis.support.RandomModels;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +53,10 @@ class KernelsTest {
                 (k, a) -> k.addOuter(
                         Arrays.copyOfRange(a, n, n + 3), Arrays.copyOfRange(a, n + 3, n + 6), 3, Arrays.copyOf(a, n)));
         agree(n, (k, a) -> k.exponentiate(a[0], 706, a[1]));
+        agree(n, (k, a) -> {
+            Arrays.setAll(a[0], j -> Math.exp(200 * a[1][j] + j % 5 * 70));
+            k.logarithm(a[0]);
+        });
         agree(
                 n,
                 (k, a) -> k.gaussians()
@@ -101,5 +107,31 @@ class KernelsTest {
                 .forEach(x -> assertThat(Math.abs(Exp.of(x) / Math.exp(x) - 1)).isLessThan(1e-15));
         assertThat(Exp.of(0)).isEqualTo(1);
         assertThat(Exp.of(NEGATIVE_INFINITY)).isZero();
+    }
+
+    @Test
+    void theLogarithmIsRightToAFewUlps() {
+        DoubleStream.concat(random.doubles(50_000, -700, 700), random.doubles(50_000, -1, 1))
+                .map(Math::exp)
+                .forEach(x ->
+                        assertThat(Math.abs(Log.of(x) - Math.log(x))).isLessThanOrEqualTo(4 * Math.ulp(Math.log(x))));
+        assertThat(Log.of(1)).isZero();
+    }
+
+    @Test
+    void besselFunctionsMatchTheTablesAndBothSeriesMeet() {
+        assertThat(new double[] {
+                    Bessel.scaled(0, 0),
+                    Bessel.scaled(1, 0),
+                    Bessel.scaled(0, 1),
+                    Bessel.scaled(1, 1),
+                    Bessel.scaled(0, 10),
+                    Bessel.scaled(1, 10)
+                })
+                .containsExactly(
+                        new double[] {1, 0, 0.4657596076, 0.2079104154, 0.1278333372, 0.1212626814}, within(1e-10));
+        IntStream.of(0, 1)
+                .forEach(order -> assertThat(Bessel.scaled(order, 25))
+                        .isCloseTo(Bessel.scaled(order, Math.nextDown(25.0)), within(1e-15)));
     }
 }

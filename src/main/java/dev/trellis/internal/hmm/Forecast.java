@@ -1,0 +1,81 @@
+package dev.trellis.internal.hmm;
+
+import dev.trellis.event.Distribution;
+import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Hmm;
+import dev.trellis.internal.Work;
+import dev.trellis.internal.math.Kernels;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks a fixed number of steps ahead. Where stepping there for every belief would be slow, it multiplies by a power
+ * of the transition matrix, which is computed once. Which way is taken depends on the model alone, so a replay gives
+ * the same bits. One thread at a time may use it.
+ */
+public final class Forecast {
+    /** Stepping is fast enough up to so many multiplications. */
+    private static final long QUICK = 1_000_000;
+
+    private final int steps;
+    private final int size;
+    private final long stepping;
+    private final boolean byPower;
+    private double @Nullable [][] power;
+
+    /**
+     * Prepares for a model's decoders.
+     *
+     * @param fixed whether its transitions stay as they are
+     */
+    public Forecast(Hmm hmm, int steps, boolean fixed) {
+        this.steps = steps;
+        size = hmm.size();
+        stepping = steps * hmm.moves().work();
+        int products = Integer.SIZE - Integer.numberOfLeadingZeros(steps) + Integer.bitCount(steps) - 2;
+        byPower = fixed && stepping > Math.max(QUICK, (long) size * size) && products * Math.pow(size, 3) <= Work.LIMIT;
+    }
+
+    /** The {@link Work} of one forecast. */
+    public long work() {
+        return byPower ? (long) size * size : stepping;
+    }
+
+    /** The most probable few states. */
+    public Distribution of(Decoder decoder, int count) {
+        if (!byPower) {
+            return decoder.forecast(steps, count);
+        }
+        if (power == null) {
+            power = power(decoder.hmm().moves().matrix);
+        }
+        double[] now = new double[size];
+        Arrays.setAll(now, decoder::probability);
+        return Distribution.top(decoder.hmm().states(), times(now, power), count);
+    }
+
+    /** By repeated squaring. */
+    private double[][] power(double[][] transitions) {
+        double[][] matrix = Arrays.stream(transitions)
+                .map(row -> Arrays.copyOf(row, Kernels.padded(size)))
+                .toArray(double[][]::new);
+        double[][] result = matrix;
+        for (int bit = Integer.highestOneBit(steps) >> 1; bit > 0; bit >>= 1) {
+            result = times(result, result);
+            if ((steps & bit) != 0) {
+                result = times(result, matrix);
+            }
+        }
+        return result;
+    }
+
+    private double[][] times(double[][] left, double[][] right) {
+        return Arrays.stream(left).map(row -> times(row, right)).toArray(double[][]::new);
+    }
+
+    private double[] times(double[] row, double[][] matrix) {
+        double[] product = new double[Kernels.padded(size)];
+        Kernels.ACTIVE.combine(row, matrix, size, product);
+        return product;
+    }
+}
