@@ -82,11 +82,7 @@ public final class Engine {
     private Handler create(DeployedModel deployed) {
         Definition definition = deployed.model().definition();
         if (definition instanceof HmmDefinition hmm) {
-            return new HmmHandler(
-                    deployed,
-                    hmm,
-                    ports,
-                    ports.exchange().shared() && StepJournal.suits(hmm) ? journal(deployed.id()) : null);
+            return new HmmHandler(deployed, hmm, ports, journal(deployed.id()));
         } else if (definition instanceof ClassifierDefinition classifier) {
             return new ClassifierHandler(deployed, classifier, ports);
         } else if (definition instanceof NetworkDefinition network) {

@@ -42,7 +42,7 @@ final class SharedClassifier {
         journal.restoreShards(
                 (shard, in) -> Optional.ofNullable(own.read(shard, in.bytes())).ifPresent(slice -> own.add(slice, 1)));
         own.forgetChanges();
-        journal.restoreLessons(page -> {
+        journal.restoreEntries(page -> {
             ByteBuffer in = page.bytes();
             own.learn(Example.read(in), Packer.text(in), in.getLong());
         });
@@ -99,7 +99,7 @@ final class SharedClassifier {
         if (!admitted.equals(example)) {
             monitor.overflowed(symbols(example) - symbols(admitted));
         }
-        journal.record(out -> {
+        journal.append(out -> {
             admitted.write(out);
             out.putText(label).putLong(time);
         });
@@ -121,7 +121,7 @@ final class SharedClassifier {
                 slice.write(out.clear());
                 journal.publish(shard, out);
             });
-            journal.settle();
+            journal.clear();
         }
     }
 

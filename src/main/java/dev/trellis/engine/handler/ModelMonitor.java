@@ -1,5 +1,7 @@
 package dev.trellis.engine.handler;
 
+import dev.trellis.engine.event.Origin;
+import dev.trellis.internal.field.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Hears what a model does in one partition, whichever results it publishes. */
@@ -8,6 +10,9 @@ public interface ModelMonitor {
 
     /** An event took effect, with so many of its fields ignored. */
     default void applied(int ignored) {}
+
+    /** A sequence has advanced by this row, which must not be changed. */
+    default void stepped(String sequence, Origin origin, Row row) {}
 
     default void surprised(double surprise) {}
 

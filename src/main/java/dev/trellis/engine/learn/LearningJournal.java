@@ -3,29 +3,24 @@ package dev.trellis.engine.learn;
 import dev.trellis.engine.state.DeployedModel;
 import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.engine.state.ModelId;
+import dev.trellis.engine.state.PagedLog;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps what one partition has learned safe. Counts are too large to store at every event, so each lesson goes into a
- * journal, in the same transaction as its event. A few times a second the changed shards are stored and published,
- * and the journal is emptied.
+ * Makes what one partition has learned durable. Its statistics are too large to store at every event, so each training
+ * example is appended to a write-ahead log, in its event's transaction. A few times a second the changed shards of the
+ * statistics are stored and published, and the log is cleared.
  */
 public final class LearningJournal {
-    /** A page is stored again with each lesson added to it, so it is kept short. */
-    private static final int PAGE_BYTES = 1500;
-
     private final ModelId model;
     private final String lineage;
     private final String prefix;
     private final KeyedStore store;
     private final ShardExchange exchange;
-    private final Packer page = new Packer();
-    private int pages;
-    private KeyedStore.Key current;
+    private final PagedLog log;
 
     public LearningJournal(DeployedModel deployed, KeyedStore store, ShardExchange exchange) {
         this.store = store;
@@ -33,10 +28,10 @@ public final class LearningJournal {
         model = deployed.id();
         lineage = deployed.lineage();
         prefix = lineage + "/";
-        current = pageKey(0);
+        log = new PagedLog(store, number -> new KeyedStore.Key(KeyedStore.Space.JOURNAL, model, prefix + number));
     }
 
-    /** Hands over the stored shards, in order of number. */
+    /** Reads back the stored shards, in order of number. */
     public void restoreShards(BiConsumer<Long, StoredValue.Payload> action) {
         store.names(KeyedStore.Space.TALLY, model, prefix, Integer.MAX_VALUE).stream()
                 .map(name -> name.substring(prefix.length()))
@@ -55,38 +50,25 @@ public final class LearningJournal {
         return new KeyedStore.Key(KeyedStore.Space.TALLY, model, prefix + shard);
     }
 
-    /** Hands over the lessons that no shard holds yet, each for the action to read to its end. */
-    public void restoreLessons(Consumer<StoredValue.Payload> lesson) {
-        for (StoredValue.Payload in = read(pages); in != null; in = read(++pages)) {
-            while (in.bytes().hasRemaining()) {
-                lesson.accept(in);
-            }
+    /** Reads back the examples that no stored shard includes yet. The action must consume exactly one at each call. */
+    public void restoreEntries(Consumer<StoredValue.Payload> readEntry) {
+        long number = 0;
+        while (log.restore(number, readEntry)) {
+            number++;
         }
     }
 
-    private StoredValue.@Nullable Payload read(int number) {
-        return store.get(pageKey(number), KeyedStore.BYTES);
-    }
-
-    private KeyedStore.Key pageKey(int number) {
-        return new KeyedStore.Key(KeyedStore.Space.JOURNAL, model, prefix + number);
-    }
-
-    /** Whether there are lessons that no shard holds yet. */
+    /** Whether there are examples that no stored shard includes yet. */
     public boolean pending() {
-        return pages > 0;
+        return log.pageCount() > 0;
     }
 
-    public void record(Consumer<Packer> lesson) {
-        if (!exchange.shared()) {
-            return;
+    /** Appends one example. Outside the service nothing is kept, because no other owner will read it. */
+    public void append(Consumer<Packer> writeEntry) {
+        if (exchange.shared()) {
+            writeEntry.accept(log.beginEntry());
+            log.endEntry();
         }
-        if (page.size() == 0 || page.size() > PAGE_BYTES) {
-            page.clear();
-            current = pageKey(pages++);
-        }
-        lesson.accept(page);
-        store.put(current, page);
     }
 
     /** Stores and publishes one changed shard. */
@@ -96,19 +78,16 @@ public final class LearningJournal {
     }
 
     /** Empties the journal, once every changed shard has been published. */
-    public void settle() {
-        while (pages > 0) {
-            store.delete(pageKey(--pages));
-        }
-        page.clear();
+    public void clear() {
+        log.clear();
     }
 
-    /** The lineage of a stored shard or page, given its name in the state. */
+    /** The lineage of a stored shard or page, given its name in the store. */
     public static String lineageOf(String name) {
         return name.substring(0, Math.max(0, name.lastIndexOf('/')));
     }
 
-    /** Withdraws a stored shard, given its name in the state. */
+    /** Withdraws a stored shard, given its name in the store. */
     public static void withdraw(String name, ShardExchange exchange) {
         int slash = name.lastIndexOf('/');
         if (slash > 0 && name.substring(slash + 1).matches("\\d{1,18}")) {

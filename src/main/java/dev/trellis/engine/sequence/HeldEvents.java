@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class HeldEvents {
     private static final int ENTRY_BYTES = 3 * Long.BYTES + Integer.BYTES;
 
-    /** An event stays packed while it waits, because its track is written again at every record. */
+    /** An event stays packed while it waits, because its key's state is written again at every record. */
     private record Entry(long time, long recordTimestamp, long waitStart, byte[] packed) {}
 
     /** An event whose wait is over. */

@@ -6,7 +6,7 @@ import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.ObservationSequence;
 import org.jspecify.annotations.Nullable;
 
-/** All that is kept for one key of an HMM. */
+/** All that is kept for one key of an HMM. Before adding a field, read {@link ReplayCondition}. */
 final class KeyState {
     /** Null while every event so far is still held. */
     @Nullable
@@ -19,34 +19,41 @@ final class KeyState {
     @Nullable
     String state;
 
+    /** The state of the last change that was published. */
     @Nullable
     String announced;
 
     /** The time of the last event applied, whether its own or its record's. */
     long time;
 
-    /** The greatest own time of any event applied, and of any event accepted. */
+    /** The greatest event time that has been applied. Record timestamps do not count. */
     long appliedTime = Event.NO_TIME;
 
+    /** The greatest event time that has been held. */
     long latestTime = Event.NO_TIME;
 
     // When the last record came, as in Arrival.
     long recordTimestamp;
     long waitStart;
 
-    /** The deadline that is set. It may be earlier than needed, which spares moving it at every event. */
+    /** The deadline that is set. It may be earlier than needed, so that it need not be moved at every event. */
     long deadline = Deadlines.NEVER;
 
-    /** Whether the key has had records by way of other partitions, whose backlogs are worked off in no common order. */
+    /** Whether any record of the key came through the rerouted topic. Its records may then arrive out of order. */
     boolean everRerouted;
 
     HeldEvents held = new HeldEvents();
 
-    /** Events that wait to be learned from, and the lineage that they are for. */
+    /** The latest events, which online learning has not used yet, and the lineage that they are for. */
     @Nullable
-    ObservationSequence block;
+    ObservationSequence learningWindow;
 
     String lineage = "";
+
+    /** Whether the key's next step would have this index in this sequence. */
+    boolean expects(String sequenceId, long index) {
+        return decoder != null && decoder.length() == index && sequence.equals(sequenceId);
+    }
 
     boolean isEmpty() {
         return decoder == null && held.isEmpty();

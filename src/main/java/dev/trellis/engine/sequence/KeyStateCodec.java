@@ -20,23 +20,23 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of tracks. Each refers to its list of state names, which is stored once, so that it can be read and
+ * The stored form of a {@link KeyState}. Each refers to its list of state names, which is stored once, so that it can be read and
  * finished whatever has become of its model.
  */
 final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
     private final ModelId model;
-    private final KeyedStore states;
+    private final KeyedStore store;
     private final Map<Long, Workspace> byLayout = new HashMap<>();
     private final IdentityHashMap<List<String>, Long> layouts = new IdentityHashMap<>();
 
     private final Set<List<String>> registered = Collections.newSetFromMap(new IdentityHashMap<>());
 
-    KeyStateCodec(ModelId model, KeyedStore states) {
+    KeyStateCodec(ModelId model, KeyedStore store) {
         this.model = model;
-        this.states = states;
+        this.store = store;
     }
 
-    /** Reads tracks with these states straight into this workspace. */
+    /** Sequences that have this workspace's state names are read straight into it. */
     void prefer(Workspace workspace) {
         byLayout.put(layout(workspace.hmm().states()), workspace);
     }
@@ -54,13 +54,13 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
         return new KeyedStore.Key(KeyedStore.Space.STATE_NAMES, model, Long.toHexString(layout));
     }
 
-    /** Makes sure that the names of the track's states are stored. */
-    void register(KeyState keyState) {
+    /** Makes sure that the names of the sequence's states are stored. */
+    void storeStateNames(KeyState keyState) {
         if (keyState.decoder != null && registered.add(keyState.decoder.hmm().states())) {
             List<String> names = keyState.decoder.hmm().states();
             long layout = layout(names);
-            if (states.get(namesKey(layout), KeyedStore.BYTES) == null) {
-                states.put(namesKey(layout), new Packer().putTexts(names));
+            if (store.get(namesKey(layout), KeyedStore.BYTES) == null) {
+                store.put(namesKey(layout), new Packer().putTexts(names));
             }
         }
     }
@@ -71,7 +71,7 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
 
     private Workspace workspace(long layout) {
         return byLayout.computeIfAbsent(layout, unknown -> {
-            StoredValue.Payload names = states.get(namesKey(layout), KeyedStore.BYTES);
+            StoredValue.Payload names = store.get(namesKey(layout), KeyedStore.BYTES);
             if (names == null) {
                 throw new UserError(
                         "the state names of a stored sequence of " + model.name() + " are missing from its changelog");
@@ -100,14 +100,14 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
         out.putFlag(keyState.decoder != null);
         if (keyState.decoder != null) {
             keyState.decoder.write(out.putLong(layout(keyState.decoder.hmm().states())));
-            out.putFlag(keyState.block != null);
-            if (keyState.block != null) {
-                keyState.block.write(out.putText(keyState.lineage));
+            out.putFlag(keyState.learningWindow != null);
+            if (keyState.learningWindow != null) {
+                keyState.learningWindow.write(out.putText(keyState.lineage));
             }
         }
     }
 
-    /** The most probable state of a stored track, without reading the rest. */
+    /** The most probable state of a stored key, without reading the rest. */
     static @Nullable String stateOf(ByteBuffer in) {
         return Packer.optionalText(in);
     }
@@ -132,7 +132,8 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
             keyState.decoder = Decoder.read(in, workspace);
             if (Packer.flag(in)) {
                 keyState.lineage = Packer.text(in);
-                keyState.block = ObservationSequence.read(in, workspace.hmm().size());
+                keyState.learningWindow =
+                        ObservationSequence.read(in, workspace.hmm().size());
             }
         }
         return keyState;
@@ -148,6 +149,6 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
                 + model
                 + 2 * keyState.held.bytes()
                 + (keyState.decoder == null ? 0 : keyState.decoder.footprint())
-                + (keyState.block == null ? 0 : Double.BYTES * keyState.block.rows().length);
+                + (keyState.learningWindow == null ? 0 : Double.BYTES * keyState.learningWindow.rows().length);
     }
 }

@@ -29,13 +29,13 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Online EM for one partition. Each key's events are smoothed a block at a time, and their statistics join the
- * partition's, which fade as the whole service sees more events. The model in use is fitted to all partitions'
+ * Online EM for one partition. Each key's events are smoothed a window at a time, and their statistics join the
+ * partition's, which decay as the whole service sees more events. The model in use is fitted to all partitions'
  * statistics, so once input stops every partition has the same one.
  */
-final class OnlineLearning implements Stepper.Lessons {
+final class OnlineLearning implements SequenceLearner {
     private static final Logger LOG = LoggerFactory.getLogger(OnlineLearning.class);
-    private static final int BLOCK_EVENTS = 16;
+    private static final int WINDOW_EVENTS = 16;
     private static final long SHARD = 0;
 
     /** The file's model always counts as this many events in each state, so nothing that it allows becomes impossible. */
@@ -53,21 +53,21 @@ final class OnlineLearning implements Stepper.Lessons {
     private final int partition;
     private final LearningJournal journal;
     private final CompoundStatistics prior;
-    private Tally own;
+    private Shard own;
     private Hmm current;
     private Expectations pending;
     private int pendingEvents;
     private long publishedChanges;
     private boolean warned;
-    private List<Tally> others = List.of();
+    private List<Shard> others = List.of();
 
     /**
      * One partition's statistics.
      *
      * @param events how many it has learned from
-     * @param asOf how many all partitions had learned from when these were last faded
+     * @param asOf how many all partitions had learned from when these were last decayed
      */
-    private record Tally(long events, long asOf, CompoundStatistics statistics) {}
+    private record Shard(long events, long asOf, CompoundStatistics statistics) {}
 
     OnlineLearning(DeployedModel deployed, Hmm base, LearningSchedule schedule, Ports ports) {
         model = deployed.name();
@@ -79,13 +79,13 @@ final class OnlineLearning implements Stepper.Lessons {
         partition = ports.exchange().partition();
         journal = new LearningJournal(deployed, ports.store(), ports.exchange());
         prior = Expectations.prior(base, PRIOR_EVENTS, feature -> PRIOR_EVENTS);
-        own = new Tally(0, 0, Expectations.empty(base));
+        own = new Shard(0, 0, Expectations.empty(base));
         current = base;
         pending = new Expectations(base);
         journal.restoreShards((shard, in) -> own = read(in));
         readOthers();
         refit();
-        journal.restoreLessons(in -> count(ObservationSequence.read(in.bytes(), base.size())));
+        journal.restoreEntries(in -> count(ObservationSequence.read(in.bytes(), base.size())));
     }
 
     /** The model to use now. */
@@ -98,51 +98,51 @@ final class OnlineLearning implements Stepper.Lessons {
     }
 
     @Override
-    public void before(KeyState keyState, Decoder decoder) {
-        if (keyState.block == null || !keyState.lineage.equals(lineage)) {
-            keyState.block = decoder.startBlock();
+    public void beforeStep(KeyState keyState, Decoder decoder) {
+        if (keyState.learningWindow == null || !keyState.lineage.equals(lineage)) {
+            keyState.learningWindow = decoder.startBlock();
             keyState.lineage = lineage;
         }
     }
 
     @Override
-    public void after(KeyState keyState, Row row, @Nullable String label) {
-        ObservationSequence block = requireNonNull(keyState.block);
-        block.add(
+    public void afterStep(KeyState keyState, Row row, @Nullable String label) {
+        ObservationSequence window = requireNonNull(keyState.learningWindow);
+        window.add(
                 row.numbers(),
                 label == null ? ObservationSequence.UNLABELLED : base.states().indexOf(label));
         boolean glitch = requireNonNull(keyState.decoder).surprise() > GLITCH;
-        if (glitch || block.length() == BLOCK_EVENTS) {
-            learn(glitch ? block.part(0, block.length() - 1) : block);
-            keyState.block = null;
+        if (glitch || window.length() == WINDOW_EVENTS) {
+            learn(glitch ? window.part(0, window.length() - 1) : window);
+            keyState.learningWindow = null;
         }
     }
 
     @Override
-    public void ending(KeyState keyState) {
-        if (keyState.block != null && keyState.lineage.equals(lineage)) {
-            learn(keyState.block);
+    public void beforeEnd(KeyState keyState) {
+        if (keyState.learningWindow != null && keyState.lineage.equals(lineage)) {
+            learn(keyState.learningWindow);
         }
     }
 
-    private void learn(ObservationSequence block) {
-        if (block.length() > 0) {
-            journal.record(block::write);
-            count(block);
+    private void learn(ObservationSequence window) {
+        if (window.length() > 0) {
+            journal.append(window::write);
+            count(window);
         }
     }
 
-    private void count(ObservationSequence block) {
-        pendingEvents += pending.add(block) > NEGATIVE_INFINITY ? block.length() : 0;
+    private void count(ObservationSequence window) {
+        pendingEvents += pending.add(window) > NEGATIVE_INFINITY ? window.length() : 0;
     }
 
     private void readOthers() {
         if (publishedChanges != published.changes()) {
             publishedChanges = published.changes();
-            Map<Integer, Tally> exchange = new TreeMap<>();
-            published.forEach((place, in) -> exchange.put(place.partition(), read(in)));
-            exchange.remove(partition);
-            others = List.copyOf(exchange.values());
+            Map<Integer, Shard> byPartition = new TreeMap<>();
+            published.forEach((place, in) -> byPartition.put(place.partition(), read(in)));
+            byPartition.remove(partition);
+            others = List.copyOf(byPartition.values());
         }
     }
 
@@ -150,17 +150,17 @@ final class OnlineLearning implements Stepper.Lessons {
     private void refit() {
         long all = own.events
                 + pendingEvents
-                + others.stream().mapToLong(Tally::events).sum();
+                + others.stream().mapToLong(Shard::events).sum();
         if (pendingEvents > 0) {
             own.statistics.scale(schedule.kept(own.asOf, all));
             own.statistics.merge(pending.finish(), 1);
-            own = new Tally(own.events + pendingEvents, all, own.statistics);
+            own = new Shard(own.events + pendingEvents, all, own.statistics);
             pendingEvents = 0;
         }
         CompoundStatistics total = Expectations.empty(base);
         total.merge(prior, 1);
         Stream.concat(Stream.of(own), others.stream())
-                .forEach(tally -> total.merge(tally.statistics, schedule.kept(tally.asOf, all)));
+                .forEach(shard -> total.merge(shard.statistics, schedule.kept(shard.asOf, all)));
         current = all == 0 ? base : fit(total);
         pending = new Expectations(current);
     }
@@ -203,14 +203,14 @@ final class OnlineLearning implements Stepper.Lessons {
             Packer out = new Packer().putLong(own.events).putLong(own.asOf);
             own.statistics.tables().forEach(row -> out.putDoubles(row, base.size()));
             journal.publish(SHARD, out);
-            journal.settle();
+            journal.clear();
         }
     }
 
-    private Tally read(StoredValue.Payload shard) {
-        ByteBuffer in = shard.bytes();
-        Tally tally = new Tally(in.getLong(), in.getLong(), Expectations.empty(base));
-        tally.statistics.tables().forEach(row -> Packer.doubles(in, row, base.size()));
-        return tally;
+    private Shard read(StoredValue.Payload stored) {
+        ByteBuffer in = stored.bytes();
+        Shard shard = new Shard(in.getLong(), in.getLong(), Expectations.empty(base));
+        shard.statistics.tables().forEach(row -> Packer.doubles(in, row, base.size()));
+        return shard;
     }
 }

@@ -7,6 +7,7 @@ import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.engine.state.ModelId;
 import dev.trellis.event.Reason;
 import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Workspace;
 import dev.trellis.model.HmmSettings;
 import java.nio.ByteBuffer;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads and ends a model's stored sequences from outside its handler. */
 public final class StoredSequences {
     private final String model;
-    private final KeyedStore states;
+    private final KeyedStore store;
     private final KeyStateCodec codec;
 
     /**
@@ -45,10 +46,10 @@ public final class StoredSequences {
 
     public record Stay(String state, long from, long to) {}
 
-    public StoredSequences(ModelId model, KeyedStore states) {
+    public StoredSequences(ModelId model, KeyedStore store) {
         this.model = model.name();
-        this.states = states;
-        codec = new KeyStateCodec(model, states);
+        this.store = store;
+        codec = new KeyStateCodec(model, store);
     }
 
     /** The most probable state in a stored sequence's payload, or null if it has none yet. */
@@ -57,7 +58,7 @@ public final class StoredSequences {
     }
 
     public Optional<View> find(String key, int top) {
-        KeyState keyState = states.get(codec.key(key), codec);
+        KeyState keyState = store.get(codec.key(key), codec);
         if (keyState == null || keyState.decoder == null) {
             return Optional.empty();
         }
@@ -84,7 +85,7 @@ public final class StoredSequences {
 
     /** Ends a sequence whose model is gone: its tail is published and its held events are rejected. */
     public void abandon(String key, ResultSink results) {
-        KeyState keyState = states.get(codec.key(key), codec);
+        KeyState keyState = store.get(codec.key(key), codec);
         if (keyState != null) {
             for (HeldEvents.Released next = keyState.held.release(Long.MAX_VALUE);
                     next != null;
@@ -97,13 +98,11 @@ public final class StoredSequences {
                         next.origin()));
             }
             if (keyState.decoder != null) {
-                new Stepper(
-                                model,
-                                HmmSettings.DEFAULTS,
-                                results,
-                                Stepper.Lessons.NONE,
-                                new Workspace(keyState.decoder.hmm()))
-                        .finish(new Subject(key, model, keyState.version), keyState, "model_deleted");
+                Hmm hmm = keyState.decoder.hmm();
+                HmmSettings settings = HmmSettings.DEFAULTS;
+                SequencePublisher publisher = new SequencePublisher(model, hmm, settings, results);
+                new SequenceDecoder(new Workspace(hmm), settings.maxLag(), SequenceLearner.NONE, publisher)
+                        .end(new Subject(key, model, keyState.version), keyState, "model_deleted");
             }
         }
     }

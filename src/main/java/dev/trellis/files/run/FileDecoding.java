@@ -3,6 +3,7 @@ package dev.trellis.files.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.engine.event.Result;
+import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.engine.state.ModelId;
 import dev.trellis.event.Event;
@@ -99,8 +100,9 @@ public final class FileDecoding implements AutoCloseable {
                         model.version(),
                         new HmmDefinition(hmm, definition.settings().forFile())),
                 file.name(),
-                this::take);
-        chains = run.states(10);
+                this::take,
+                smoothing == null ? ModelMonitor.NONE : smoothing);
+        chains = run.newStore(10);
     }
 
     public Score run() {
@@ -124,9 +126,6 @@ public final class FileDecoding implements AutoCloseable {
     private void decode(EventRow row) {
         String label = row.event().label();
         long slot = rows.add(row, label == null ? NO_LABEL : states.indexOf(label));
-        if (smoothing != null) {
-            smoothing.expect(slot, row.event().values());
-        }
         run.observe(row.key(), row.event(), slot);
         rows.drain(this::write);
     }
@@ -160,9 +159,6 @@ public final class FileDecoding implements AutoCloseable {
             rows.link(chain.last, slot);
         }
         chain.last = slot;
-        if (smoothing != null) {
-            smoothing.applied(belief.sequence(), slot);
-        }
     }
 
     private void decide(Chain chain, Result.Run decided) {

@@ -2,25 +2,24 @@ package dev.trellis.files.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Result;
-import dev.trellis.event.Values;
+import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Smoother;
+import dev.trellis.internal.field.Row;
 import it.unimi.dsi.fastutil.longs.LongArrayList;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Keeps each sequence's events until it ends, and then gives its rows their forward-backward probabilities. */
-final class FileSmoothing {
+/** Keeps the rows that each sequence was stepped by, and computes their forward-backward probabilities at its end. */
+final class FileSmoothing implements ModelMonitor {
     private final Hmm hmm;
     private final Smoother smoother;
     private final WaitingRows rows;
-
-    /** The rows that have been read but not applied, which a grace period may put in another order. */
-    private final Map<Long, Values> expected = new HashMap<>();
 
     private final Map<String, Open> sequences = new HashMap<>();
 
@@ -32,20 +31,17 @@ final class FileSmoothing {
         smoother = new Smoother(hmm);
     }
 
-    void expect(long slot, Values values) {
-        expected.put(slot, values);
-    }
-
-    void applied(String sequence, long slot) {
+    @Override
+    public void stepped(String sequence, Origin origin, Row row) {
         Open open = sequences.computeIfAbsent(
                 sequence,
                 unknown ->
                         new Open(new ObservationSequence(hmm.fields().size()), new LongArrayList(), new ArrayList<>()));
-        open.events.add(hmm.read(requireNonNull(expected.remove(slot))).numbers(), ObservationSequence.UNLABELLED);
-        open.slots.add(slot);
+        open.events.add(row.numbers(), ObservationSequence.UNLABELLED);
+        open.slots.add(origin.offset());
     }
 
-    /** Takes a run, and gives back all of its sequence's once the last has come. */
+    /** Keeps a decoded run. At a sequence's last run it smooths the sequence, and returns all of its runs. */
     List<Result.Run> decided(Result.Run run) {
         Open open = requireNonNull(sequences.get(run.sequence()));
         open.runs.add(run);

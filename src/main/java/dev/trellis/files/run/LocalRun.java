@@ -6,6 +6,7 @@ import dev.trellis.engine.event.Observation;
 import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Result;
 import dev.trellis.engine.handler.Handler;
+import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.handler.Ports;
 import dev.trellis.engine.handler.ResultSink;
 import dev.trellis.engine.learn.PublishedShards;
@@ -32,24 +33,35 @@ public final class LocalRun implements AutoCloseable {
      * @param results receives each result; a rejection's offset is the tag of its row
      */
     public LocalRun(Model model, String file, Consumer<Result> results) {
-        this.file = file;
-        handler = new Engine(new Ports(
-                        states(4), Deadlines.NONE, ShardExchange.reading(new PublishedShards()), new ResultSink() {
-                            @Override
-                            public void publish(Result result) {
-                                results.accept(result);
-                            }
-
-                            @Override
-                            public boolean urgent() {
-                                return false;
-                            }
-                        }))
-                .handler(DeployedModel.alone(model));
+        this(model, file, results, ModelMonitor.NONE);
     }
 
-    /** Keyed state that takes at most one part in so many of the heap, and spills the rest. */
-    KeyedStore states(int parts) {
+    LocalRun(Model model, String file, Consumer<Result> results, ModelMonitor monitor) {
+        this.file = file;
+        Ports ports = new Ports(
+                newStore(4), Deadlines.NONE, ShardExchange.reading(new PublishedShards()), new Sink(results, monitor));
+        handler = new Engine(ports).handler(DeployedModel.alone(model));
+    }
+
+    private record Sink(Consumer<Result> results, ModelMonitor modelMonitor) implements ResultSink {
+        @Override
+        public void publish(Result result) {
+            results.accept(result);
+        }
+
+        @Override
+        public ModelMonitor monitor(String model) {
+            return modelMonitor;
+        }
+
+        @Override
+        public boolean urgent() {
+            return false;
+        }
+    }
+
+    /** A store that uses at most 1/{@code parts} of the heap, and spills the rest to disk. */
+    KeyedStore newStore(int parts) {
         return new CachedStore(store, false, Runtime.getRuntime().maxMemory() / parts);
     }
 

@@ -22,7 +22,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Events gathered for training, as one sequence for each key and in order of time. It keeps numbers only. */
+/**
+ * Events gathered for training, as one sequence for each key. It keeps numbers only.
+ *
+ * <p>Events pass the same first two stages as in decoding. Each is read by the same {@link RowReader} as it is added.
+ * They are put in order of time by {@link #sequences}, all at once, so training needs no grace period.
+ */
 public final class TrainingData {
     private final List<Field> fields;
     private final RowReader reader;
@@ -35,7 +40,7 @@ public final class TrainingData {
     private record Sequence(String key, ObservationSequence events, LongArrayList times) {}
 
     /**
-     * An empty history.
+     * Holds no events yet.
      *
      * @param fields what to keep; a text field is kept as symbols, numbered as they appear
      * @param states the names that labels must have, or null if labels are to name the states
@@ -55,22 +60,33 @@ public final class TrainingData {
     public boolean add(String key, Event event) {
         Row row = reader.read(event.values());
         int label = event.label() == null ? ObservationSequence.UNLABELLED : label(event.label());
-        for (int field = 0; field < row.texts().length; field++) {
-            String text = row.texts()[field];
-            row.numbers()[field] = text == null ? row.numbers()[field] : number(symbols.get(field), text);
-        }
+        numberSymbols(row);
         Sequence sequence = open.computeIfAbsent(key, unknown -> {
             sequences.add(new Sequence(key, new ObservationSequence(fields.size()), new LongArrayList()));
             return sequences.get(sequences.size() - 1);
         });
         sequence.events.add(row.numbers(), label);
-        // An event without a time follows the one before it.
-        while (event.timed() && sequence.times.size() < sequence.events.length()) {
-            boolean own = sequence.times.size() == sequence.events.length() - 1;
-            sequence.times.add(
-                    own ? event.time() : sequence.times.isEmpty() ? Event.NO_TIME : sequence.times.topLong());
+        if (event.timed()) {
+            recordTime(sequence, event.time());
         }
         return !row.ignored().isEmpty();
+    }
+
+    /** Replaces each text of a row by its symbol's number. */
+    private void numberSymbols(Row row) {
+        for (int field = 0; field < row.texts().length; field++) {
+            String text = row.texts()[field];
+            row.numbers()[field] = text == null ? row.numbers()[field] : number(symbols.get(field), text);
+        }
+    }
+
+    /** Sets the time of a sequence's last event. Earlier events without a time take that of the event before them. */
+    private static void recordTime(Sequence sequence, long time) {
+        LongArrayList times = sequence.times;
+        while (times.size() < sequence.events.length() - 1) {
+            times.add(times.isEmpty() ? Event.NO_TIME : times.topLong());
+        }
+        times.add(time);
     }
 
     private static int number(Object2IntLinkedOpenHashMap<String> names, String name) {

@@ -1,0 +1,141 @@
+package dev.trellis.engine.sequence;
+
+import dev.trellis.engine.event.Arrival;
+import dev.trellis.engine.event.Origin;
+import dev.trellis.engine.event.Subject;
+import dev.trellis.engine.handler.ResultSink;
+import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
+import dev.trellis.hmm.Decoder;
+import dev.trellis.hmm.Workspace;
+import dev.trellis.internal.field.Row;
+import dev.trellis.model.HmmDefinition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The stages that an HMM's event passes, in the service and in the commands alike.
+ *
+ * <ol>
+ *   <li><b>Order.</b> {@link EventOrder} rejects an event that is out of time, and holds the others for the grace period.
+ *   <li><b>Read the row.</b> {@link #readRow} turns the event's named values into the model's numbers.
+ *   <li><b>Step.</b> {@link SequenceDecoder} advances the filter and Viterbi by that row.
+ *   <li><b>Publish.</b> {@link SequencePublisher} emits the change, the belief and the decoded runs.
+ * </ol>
+ *
+ * <p>{@link #apply} is where an event has its final place in its sequence. The step journal stores rows, so its replay
+ * enters at the step.
+ */
+final class EventPipeline {
+    private final EventOrder order;
+    private final SequenceDecoder sequences;
+    private final SequencePublisher publisher;
+
+    EventPipeline(String model, HmmDefinition definition, SequenceLearner learner, ResultSink results) {
+        order = new EventOrder(definition);
+        publisher = new SequencePublisher(model, definition.hmm(), definition.settings(), results);
+        sequences = new SequenceDecoder(
+                new Workspace(definition.hmm()), definition.settings().maxLag(), learner, publisher);
+    }
+
+    /**
+     * Takes an event as it arrives.
+     *
+     * @throws BadEvent if it cannot be used
+     */
+    void accept(KeyUpdate update, Event event, Origin origin, Arrival arrival) {
+        // Read on arrival too, so that an event with a bad value is rejected at once and is never held.
+        Row row = readRow(event);
+        order.requireInTime(update.keyState, event, arrival);
+        if (order.mustHold(event)) {
+            boolean mayBeRejected =
+                    EventOrder.canHoldBytes(origin) && !workspace().canStart(row.numbers());
+            order.hold(update.keyState, event, mayBeRejected ? origin : origin.withoutBytes(), arrival);
+            release(update, order.dueByEventTime(update.keyState));
+        } else {
+            release(update, EventOrder.ALL);
+            apply(update, event, row, origin);
+        }
+    }
+
+    /** Applies the held events whose grace period had passed when a record with this timestamp was written. */
+    void releaseByRecordTimestamp(KeyUpdate update, long recordTimestamp) {
+        if (!update.keyState.held.isEmpty()) {
+            release(update, order.dueByRecordTimestamp(update.keyState, recordTimestamp));
+        }
+    }
+
+    /** Applies the held events whose grace period has passed by the input's watermark. */
+    void releaseByWatermark(KeyUpdate update, long watermark) {
+        release(update, order.dueByWatermark(update.keyState, watermark));
+    }
+
+    private void release(KeyUpdate update, long due) {
+        for (HeldEvents.Released next = order.release(update.keyState, due);
+                next != null;
+                next = order.release(update.keyState, due)) {
+            try {
+                apply(update, next.event(), readRow(next.event()), next.origin());
+            } catch (BadEvent bad) {
+                publisher.publishRejection(update.subject, bad, next.origin());
+            }
+        }
+    }
+
+    private Row readRow(Event event) {
+        return workspace().hmm().read(event.values());
+    }
+
+    /** Steps and publishes an event whose turn has come. */
+    private void apply(KeyUpdate update, Event event, Row row, Origin origin) {
+        step(update.subject, update.keyState, row, event.timeOr(origin.timestamp()), event.label(), origin);
+        order.applied(update.keyState, event);
+        update.lastRow = row;
+        if (update.beliefsLeft > 0) {
+            update.beliefsLeft--;
+            publisher.publishBelief(update.subject, update.keyState);
+        }
+    }
+
+    private void step(Subject subject, KeyState keyState, Row row, long time, @Nullable String label, Origin origin) {
+        Decoder decoder = sequences.step(subject, keyState, row, time, label, origin);
+        publisher.recordStep(subject, keyState, decoder, row, origin);
+    }
+
+    /** Repeats a step from the journal. It computes no belief, because a belief changes no state. */
+    void replay(Subject subject, KeyState keyState, Row row, long time) {
+        step(subject, keyState, row, time, null, new Origin("", 0, 0, time, -1, null));
+        publisher.publishDecided(subject, keyState);
+    }
+
+    /** Applies every held event, and ends the key's sequence. */
+    void end(KeyUpdate update, String cause) {
+        release(update, EventOrder.ALL);
+        publisher.publishBelief(update.subject, update.keyState);
+        sequences.end(update.subject, update.keyState, cause);
+        order.reset(update.keyState);
+    }
+
+    /** Publishes what is left at the end of an update: a belief for the last steps, and the runs that became final. */
+    void flush(KeyUpdate update) {
+        publisher.publishBelief(update.subject, update.keyState);
+        publisher.publishDecided(update.subject, update.keyState);
+    }
+
+    /** When {@link #releaseByWatermark} should next be called for a key. */
+    long nextDeadline(KeyState keyState) {
+        return order.nextDeadline(keyState);
+    }
+
+    int maxBeliefs() {
+        return publisher.maxBeliefs();
+    }
+
+    Workspace workspace() {
+        return sequences.workspace();
+    }
+
+    /** Decodes with this model from now on. */
+    void use(Workspace newer) {
+        sequences.use(newer);
+    }
+}
