@@ -59,6 +59,17 @@ public final class Sim {
     private final Map<List<Object>, byte[]> published = new LinkedHashMap<>();
     private long offset;
 
+    /** Null until a test first commits. */
+    private Transaction open;
+
+    /** What the last commit made durable, and the input that has come since. */
+    private record Transaction(
+            List<Map<byte[], byte[]>> stores,
+            List<Map<KeyedStore.Key, Long>> deadlines,
+            Map<List<Object>, byte[]> shards,
+            int results,
+            List<Runnable> input) {}
+
     public Sim(int count, Model... given) {
         models = new FixedModels(given);
         IntStream.range(0, count).forEach(number -> partitions.add(new Partition(number)));
@@ -101,12 +112,55 @@ public final class Sim {
 
     private Sim handle(String key, byte[] value, Consumer<Arrival> action) {
         Origin origin = new Origin("in", 0, offset++, now, -1, value);
-        try {
-            action.accept(new Arrival(key, origin, now, now, rerouted));
-        } catch (BadEvent bad) {
-            results.add(new Result.Rejection(key, null, bad.reason(), bad.getMessage(), origin));
+        Arrival arrival = new Arrival(key, origin, now, now, rerouted);
+        return feed(() -> {
+            try {
+                action.accept(arrival);
+            } catch (BadEvent bad) {
+                results.add(new Result.Rejection(key, null, bad.reason(), bad.getMessage(), origin));
+            }
+        });
+    }
+
+    private Sim feed(Runnable input) {
+        if (open != null) {
+            open.input.add(input);
         }
+        input.run();
         return this;
+    }
+
+    /** Commits all partitions' work so far, and opens the next transaction. */
+    public Sim commit() {
+        open = new Transaction(
+                partitions.stream().map(one -> Map.copyOf(one.store)).toList(),
+                partitions.stream().map(one -> Map.copyOf(one.deadlines)).toList(),
+                new LinkedHashMap<>(published),
+                results.size(),
+                new ArrayList<>());
+        return this;
+    }
+
+    /**
+     * Aborts the open transaction as Kafka would. Stores, deadlines, shards and results go back to the last commit, the
+     * heap is lost, and the input since then is handled again. Models and metrics are in no transaction, and stay.
+     */
+    public Sim abort() {
+        assertThat(open).as("a commit to go back to").isNotNull();
+        replace(published, open.shards);
+        results.subList(open.results, results.size()).clear();
+        for (Partition partition : partitions) {
+            replace(partition.store, open.stores.get(partition.number));
+            replace(partition.deadlines, open.deadlines.get(partition.number));
+            partition.restart();
+        }
+        open.input.forEach(Runnable::run);
+        return this;
+    }
+
+    private static <K, V> void replace(Map<K, V> map, Map<K, V> content) {
+        map.clear();
+        map.putAll(content);
     }
 
     private Handler handler(String key, String model) {
@@ -119,8 +173,8 @@ public final class Sim {
     /** Lets time pass with no backlog: deadlines fire, and what was learned is shared. */
     public Sim pass(long millis) {
         now += millis;
-        partitions.forEach(Partition::tidy);
-        return this;
+        long watermark = now;
+        return feed(() -> partitions.forEach(partition -> partition.tidy(watermark)));
     }
 
     public <T extends Result> List<T> all(Class<T> type) {
@@ -158,17 +212,17 @@ public final class Sim {
 
     /** The model as {@code model get} would give it. */
     public Model learned(String name) {
-        return Engine.fold(models.find(name), freshBoard(models.find(name).lineage()));
+        return Engine.fold(models.find(name), readShards(models.find(name).lineage()));
     }
 
-    private PublishedShards freshBoard(String lineage) {
-        PublishedShards board = new PublishedShards();
+    private PublishedShards readShards(String lineage) {
+        PublishedShards view = new PublishedShards();
         published.forEach((place, bytes) -> {
             if (place.get(0).equals(lineage)) {
-                board.post((int) place.get(1), (long) place.get(2), bytes);
+                view.post((int) place.get(1), (long) place.get(2), bytes);
             }
         });
-        return board;
+        return view;
     }
 
     /** One partition's store, deadlines and process. */
@@ -181,7 +235,7 @@ public final class Sim {
         public int failedFits;
 
         private final int number;
-        private final Map<String, PublishedShards> boards = new HashMap<>();
+        private final Map<String, PublishedShards> shardViews = new HashMap<>();
 
         Partition(int number) {
             this.number = number;
@@ -190,7 +244,7 @@ public final class Sim {
 
         /** Loses all that is on the heap. */
         public void restart() {
-            boards.clear();
+            shardViews.clear();
             engine = new Engine(new Ports(new CachedStore(this, true, cacheBytes), this, this, this));
             store.keySet().stream()
                     .map(key -> CachedStore.keyOf(key).model())
@@ -199,15 +253,19 @@ public final class Sim {
                     .forEach(engine::resume);
         }
 
-        void tidy() {
-            Map.copyOf(deadlines).forEach((key, deadline) -> {
-                if (deadline <= now) {
-                    deadlines.remove(key);
-                    if (!engine.expire(models, key, deadline, now)) {
-                        deadlines.put(key, deadline);
-                    }
+        /** Fires the deadlines that are due in the order of the service's index: by time, and then by key. */
+        void tidy(long watermark) {
+            List<Map.Entry<KeyedStore.Key, Long>> due = Map.copyOf(deadlines).entrySet().stream()
+                    .filter(entry -> entry.getValue() <= watermark)
+                    .sorted(Map.Entry.<KeyedStore.Key, Long>comparingByValue()
+                            .thenComparing(entry -> CachedStore.bytesOf(entry.getKey()), Arrays::compareUnsigned))
+                    .toList();
+            for (Map.Entry<KeyedStore.Key, Long> entry : due) {
+                deadlines.remove(entry.getKey());
+                if (!engine.expire(models, entry.getKey(), entry.getValue(), watermark)) {
+                    deadlines.put(entry.getKey(), entry.getValue());
                 }
-            });
+            }
             engine.tidy(models);
         }
 
@@ -245,8 +303,8 @@ public final class Sim {
             shardsSent++;
             published.put(List.of(lineage, number, shard), bytes);
             partitions.stream()
-                    .flatMap(other -> Stream.ofNullable(other.boards.get(lineage)))
-                    .forEach(board -> board.post(number, shard, bytes));
+                    .flatMap(other -> Stream.ofNullable(other.shardViews.get(lineage)))
+                    .forEach(view -> view.post(number, shard, bytes));
         }
 
         @Override
@@ -256,7 +314,7 @@ public final class Sim {
 
         @Override
         public PublishedShards published(String lineage) {
-            return boards.computeIfAbsent(lineage, Sim.this::freshBoard);
+            return shardViews.computeIfAbsent(lineage, Sim.this::readShards);
         }
 
         @Override
