@@ -214,8 +214,20 @@ final class Faults implements AutoCloseable {
         traffic.finish();
     }
 
+    /** An instance that does not answer reports -1, which is never taken as having caught up. */
     private long lag(int node) {
-        return (long) Child.metric(ports[2 * NODES + node], "trellis_consumer_lag");
+        return (long) Child.findMetric(ports[2 * NODES + node], "trellis_consumer_lag")
+                .orElse(-1);
+    }
+
+    private boolean isLagBelow(int node, long limit) {
+        long lag = lag(node);
+        return lag >= 0 && lag < limit;
+    }
+
+    /** An instance has no such series before its first event. */
+    private double eventsTaken(int node) {
+        return Child.findMetric(ports[2 * NODES + node], "trellis_events_total").orElse(0);
     }
 
     /**
@@ -223,9 +235,8 @@ final class Faults implements AutoCloseable {
      * are spread over all the input and each hits work in progress.
      */
     private int working(long mostLag) {
-        double[] before = IntStream.range(0, NODES)
-                .mapToDouble(node -> Child.metric(ports[2 * NODES + node], "trellis_events_total"))
-                .toArray();
+        double[] before =
+                IntStream.range(0, NODES).mapToDouble(this::eventsTaken).toArray();
         return await().atMost(Duration.ofMinutes(4))
                 .pollInterval(Duration.ofMillis(300))
                 .until(
@@ -233,9 +244,8 @@ final class Faults implements AutoCloseable {
                             supervise();
                             int node = random.nextInt(NODES);
                             return Child.isReady(ports[2 * NODES + node])
-                                            && lag(node) < mostLag
-                                            && Child.metric(ports[2 * NODES + node], "trellis_events_total")
-                                                    > before[node]
+                                            && isLagBelow(node, mostLag)
+                                            && eventsTaken(node) > before[node]
                                     ? node
                                     : -1;
                         },

@@ -73,7 +73,7 @@ final class Restarts {
                         kafkaPort)
                 .awaitReady(port);
         send(1);
-        until(() -> Child.metric(port, "trellis_results_total") > 0);
+        until(() -> Child.findMetric(port, "trellis_results_total").orElse(0) > 0);
         seconds.accept((System.nanoTime() - begun) / 1e9);
         return service;
     }
@@ -94,7 +94,8 @@ final class Restarts {
         try (Child service = start()) {
             // The lag is measured four times a second.
             Thread.sleep(1000);
-            until(() -> service.isAlive() && Child.metric(port, "trellis_consumer_lag") == 0);
+            until(() -> service.isAlive()
+                    && Child.findMetric(port, "trellis_consumer_lag").orElse(Double.NaN) == 0);
             try (TopicReader reader = new TopicReader(cluster, "trellis.beliefs")) {
                 reader.readToEnd(record -> beliefs.increment());
             }

@@ -103,12 +103,17 @@ final class Scale implements AutoCloseable {
         return Child.metric(ports[node], series);
     }
 
+    /** For waiting on a series: NaN, which fails every comparison, while the series is absent. */
+    private double poll(int node, String series) {
+        return Child.findMetric(ports[node], series).orElse(Double.NaN);
+    }
+
     /** Sends a workload's events and waits until they are committed. */
     private double feed(String name, Workload workload, long events) {
-        double before = metric(0, "trellis_events_total");
+        double before = Child.findMetric(ports[0], "trellis_events_total").orElse(0);
         return seconds(() -> {
             workload.send(cluster(name), events, 0);
-            until(() -> metric(0, "trellis_events_total") >= before + events && metric(0, "trellis_consumer_lag") == 0);
+            until(() -> poll(0, "trellis_events_total") >= before + events && poll(0, "trellis_consumer_lag") == 0);
         });
     }
 
@@ -123,18 +128,18 @@ final class Scale implements AutoCloseable {
         }
         long start = System.nanoTime();
         try (Child again = serve("keys", 0, workload.model(), "--standby-replicas", 1)) {
-            until(() -> metric(0, "trellis_sequences_open") == MILLION);
+            until(() -> poll(0, "trellis_sequences_open") == MILLION);
             Bench.row(
                     "Recovery after kill -9, no standby",
                     (System.nanoTime() - start) / 1e9,
                     again.peakMebibytes(),
                     "from the start of the process");
             try (Child standby = serve("keys", 1, workload.model(), "--standby-replicas", 1)) {
-                until(() -> metric(1, "trellis_partitions") == 2 && Child.isReady(ports[1]));
+                until(() -> poll(1, "trellis_partitions") == 2 && Child.isReady(ports[1]));
                 again.signal("KILL");
                 Bench.row(
                         "Recovery after kill -9, with a standby",
-                        seconds(() -> until(() -> metric(1, "trellis_sequences_open") == MILLION)),
+                        seconds(() -> until(() -> poll(1, "trellis_sequences_open") == MILLION)),
                         standby.peakMebibytes(),
                         "from the kill; 15 s are the session timeout");
             }

@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -104,17 +105,27 @@ public final class Child implements AutoCloseable {
         return response != null && response.statusCode() == 200;
     }
 
-    /** The sum of the series whose lines begin with a text. */
+    /** The sum of the series whose lines begin with a text. It fails if there is none, as after a misspelling. */
     public static double metric(String scrape, String start) {
-        return scrape.lines()
-                .filter(line -> line.startsWith(start))
-                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
-                .sum();
+        return sum(scrape, start).orElseThrow(() -> new AssertionError("no series begins with " + start));
     }
 
     public static double metric(int port, String start) {
+        return findMetric(port, start)
+                .orElseThrow(() -> new AssertionError("port " + port + " serves no series that begins with " + start));
+    }
+
+    /** For polling: empty while the server does not answer, or does not have the series yet. */
+    public static OptionalDouble findMetric(int port, String start) {
         HttpResponse<String> response = get("http://127.0.0.1:" + port + "/metrics");
-        return response == null ? 0 : metric(response.body(), start);
+        return response == null ? OptionalDouble.empty() : sum(response.body(), start);
+    }
+
+    private static OptionalDouble sum(String scrape, String start) {
+        return scrape.lines()
+                .filter(line -> line.startsWith(start))
+                .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(' ') + 1)))
+                .reduce(Double::sum);
     }
 
     public Child awaitReady(int port) {
