@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One partition's handlers, each for the version of its model that is in service. */
 public final class Engine {
-    /** How many stored values one step clears away, so that no transaction stalls. */
+    /** How many stored values one call deletes at most, so that no transaction stalls. */
     private static final int CLEARED_AT_ONCE = 5000;
 
     private final Ports ports;
@@ -55,7 +55,7 @@ public final class Engine {
         this.ports = ports;
     }
 
-    /** A model with what the partitions have published of their learning folded in. */
+    /** A model that includes the statistics that all partitions have published. */
     public static Model fold(DeployedModel deployed, PublishedShards published) {
         KeyedStore nothing = new CachedStore(CachedStore.Backing.EMPTY, false, 0);
         return new Engine(new Ports(nothing, Deadlines.NONE, ShardExchange.reading(published), result -> {}))
@@ -63,7 +63,7 @@ public final class Engine {
                 .learned();
     }
 
-    /** Brings a model's sequences up to date with what the partition's last owner noted. It writes nothing. */
+    /** Replays the step journal that the partition's last owner left for a model. It writes nothing. */
     public void resume(ModelId model) {
         journal(model);
     }
@@ -128,7 +128,7 @@ public final class Engine {
     }
 
     /**
-     * A deadline has passed. If its model was deleted or is now of another kind, what waited for it is given up.
+     * A deadline has passed. If its model was deleted or is now of another kind, the key's state is closed and deleted.
      *
      * @return false if the deadline must wait
      */
@@ -160,7 +160,7 @@ public final class Engine {
     }
 
     private boolean tidy(ModelDirectory models, DeployedModel model) {
-        // Opening the handler also takes up the lessons that a crash left unshared.
+        // Opening the handler also replays the training examples that a crash left unpublished.
         Handler handler = handler(model);
         handler.tick();
         boolean more =

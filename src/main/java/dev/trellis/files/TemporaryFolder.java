@@ -44,7 +44,7 @@ public final class TemporaryFolder implements AutoCloseable {
         try {
             TemporaryFolder folder = new TemporaryFolder(Files.createTempDirectory(PREFIX));
             folder.closeAtExit();
-            // Only once, because a process that tries a lock of its own loses it.
+            // Only once, because testing a file lock that this process holds would release it.
             if (!swept) {
                 swept = true;
                 folder.deleteAbandoned();
@@ -65,7 +65,7 @@ public final class TemporaryFolder implements AutoCloseable {
     }
 
     private void closeWhileExiting() {
-        // Work that the signal has overtaken may fail now, and its stack trace would tell the user nothing.
+        // Work that is still running during shutdown may fail now, and its stack trace would tell the user nothing.
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> LOG.debug("Failed during the exit", failure));
         close();
     }

@@ -13,7 +13,7 @@ public final class BoundedRocksDb implements RocksDBConfigSetter {
     private static final long TOTAL_BYTES = 256L << 20;
     private static final long WRITE_BYTES = 128L << 20;
 
-    // Apart, because RocksDB's library is not loaded when Streams first looks at this class.
+    // In a class of its own, because RocksDB's library is not loaded when Streams first looks at this class.
     private static final class Shared {
         static final Cache CACHE = new LRUCache(TOTAL_BYTES);
         static final WriteBufferManager WRITES = new WriteBufferManager(WRITE_BYTES, CACHE);

@@ -43,7 +43,7 @@ final class GroupMembers {
     }
 
     /**
-     * Whether an instance with these sources may join now. Its own members from before are removed if they read others,
+     * Whether an instance with these sources may join now. Its own earlier members are removed if they had other sources,
      * because a static member that comes back would be given its old partitions.
      */
     boolean admit(SourceSet sources) {
@@ -53,7 +53,8 @@ final class GroupMembers {
                 .collect(Collectors.partitioningBy(member ->
                         own.matcher(member.groupInstanceId().orElse("")).matches()));
         remove(requireNonNull(others.get(true)));
-        // A member without a mark is of a release that takes up no sources, so waiting for it would not help.
+        // A member whose client id names no sources is of an older release, which never switches, so do not wait for
+        // it.
         return requireNonNull(others.get(false)).stream()
                 .noneMatch(member -> member.clientId().contains(MARK));
     }

@@ -35,12 +35,12 @@ final class Health {
     static final Duration PERIOD = Duration.ofSeconds(1);
 
     private final Cluster cluster;
-    private final InputWatermark progress;
+    private final InputWatermark watermark;
     private final HostInfo self;
     private final CompletableFuture<UserError> failure = new CompletableFuture<>();
     private final Watchdog watchdog = new Watchdog(seconds());
 
-    /** When the threads failed that have done so since anything was last committed. */
+    /** The times of the thread failures since the last commit. */
     private final ArrayDeque<Long> threadFailures = new ArrayDeque<>();
 
     private long offsetsAtFailure;
@@ -49,9 +49,9 @@ final class Health {
     private volatile @Nullable String lastThreadFailure;
     private volatile boolean closing;
 
-    Health(Cluster cluster, InputWatermark progress, String advertised) {
+    Health(Cluster cluster, InputWatermark watermark, String advertised) {
         this.cluster = cluster;
-        this.progress = progress;
+        this.watermark = watermark;
         self = HostInfo.buildFromEndpoint(advertised);
     }
 
@@ -91,7 +91,7 @@ final class Health {
     }
 
     private boolean kafkaIsSilent() {
-        return progress.silence().compareTo(SILENCE) > 0;
+        return watermark.silence().compareTo(SILENCE) > 0;
     }
 
     private boolean registryIsDown() {
@@ -111,12 +111,12 @@ final class Health {
                         sincePoll,
                         runtime.restored()));
         boolean able = streams != null
-                && progress.silence().compareTo(PERIOD.multipliedBy(2)) < 0
+                && watermark.silence().compareTo(PERIOD.multipliedBy(2)) < 0
                 && !registryIsDown()
                 && runtime.restored() == restored;
         restored = runtime.restored();
         String stalled = stalls.check(
-                progress.positions(),
+                watermark.positions(),
                 assigned(streams),
                 able ? PERIOD.toSeconds() : 0,
                 sincePoll <= PERIOD.toSeconds());
@@ -139,7 +139,7 @@ final class Health {
 
     /** Decides what follows from the death of a stream thread. */
     synchronized StreamThreadExceptionResponse threadFailed(Throwable cause) {
-        long offsets = progress.positions().values().stream()
+        long offsets = watermark.positions().values().stream()
                 .mapToLong(InputWatermark.Position::offset)
                 .sum();
         threadFailures.removeIf(time -> offsets != offsetsAtFailure || seconds() - time > FAILURE_WINDOW.toSeconds());

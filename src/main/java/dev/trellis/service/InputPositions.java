@@ -41,9 +41,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Gives every input partition a committed offset before it is read, and remembers which partitions have had one. A
- * missing offset is then either new or lost, and the service never guesses past a loss.
+ * missing offset is then either new or lost, and after a loss the service refuses to guess where to go on.
  */
-public final class InputPositions {
+final class InputPositions {
     private static final Logger LOG = LoggerFactory.getLogger(InputPositions.class);
 
     /** Longer than a transaction that a killed instance left open can last. */
@@ -134,7 +134,7 @@ public final class InputPositions {
         final List<TopicIdentity> changed;
         final Set<String> recreated = new TreeSet<>();
 
-        /** For each topic that has lost something, the first thing. */
+        /** For each topic that has lost offsets or data, a description of the first loss. */
         final Map<String, String> losses = new LinkedHashMap<>();
 
         final @Nullable ResumePoint afterLoss;
@@ -171,7 +171,8 @@ public final class InputPositions {
             committed = committed(group, partitions);
             ends = cluster.ends(admin, partitions);
             stores.forEach(this::checkStore);
-            // Format 1 remembers no topics. State without a single offset shows all the same that the offsets are gone.
+            // Older releases recorded no topics. Even so, state without any committed offset shows that offsets were
+            // lost.
             boolean forgotten = remembered.isEmpty() && committed.isEmpty() && hasState(stores);
             inputs.forEach(topic -> topic.topicPartitions().forEach(partition -> place(topic, partition, forgotten)));
         }

@@ -27,7 +27,8 @@ final class InputWatermark implements AutoCloseable {
     private final Map<TopicPartition, Long> probed = new HashMap<>();
     private List<TopicPartition> partitions = List.of();
 
-    // The moment being worked towards: first the inputs must pass their ends as of then, and then what they rerouted.
+    // The next watermark. The inputs must first reach their end offsets as of that moment, and then the rerouted topic
+    // its own.
     private long moment;
     private Map<TopicPartition, Long> goal = Map.of();
     private boolean rerouting;
@@ -52,7 +53,7 @@ final class InputWatermark implements AutoCloseable {
         probe = cluster.consumer();
     }
 
-    /** Takes every partition that the service reads. */
+    /** Sets the partitions to watch, which must be all that the service reads. */
     void follow(List<TopicPartition> all) {
         inputs = all;
     }
@@ -75,7 +76,7 @@ final class InputWatermark implements AutoCloseable {
         return lag.getOrDefault(topic, 0L);
     }
 
-    /** Asks the brokers once. */
+    /** Fetches committed and end offsets, and advances the watermark if they allow it. */
     void update() {
         if (!partitions.equals(inputs)) {
             partitions = inputs;

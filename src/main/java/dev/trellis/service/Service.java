@@ -34,13 +34,13 @@ import org.slf4j.LoggerFactory;
 /** One running instance: Kafka Streams and the threads that feed it. It recovers by itself or fails for good. */
 public final class Service implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Service.class);
-    private static final Duration PROGRESS_PAUSE = Duration.ofMillis(250);
+    private static final Duration WATERMARK_PAUSE = Duration.ofMillis(250);
     private static final Duration TOPICS_PAUSE = Duration.ofMillis(500);
 
     private final Cluster cluster;
     private final ArrayDeque<AutoCloseable> parts;
-    private final ActiveModels catalog;
-    private final InputWatermark progress;
+    private final ActiveModels models;
+    private final InputWatermark watermark;
     private final Health health;
     private final Meters meters;
     private final RuntimeMeters runtime;
@@ -68,29 +68,29 @@ public final class Service implements AutoCloseable {
         int partitions = new TopicSetup(cluster, admin).ensureAll(settings.partitions(), settings.usualPartitions());
         Framing framing = cluster.framing(settings.format(), Channel.OUTPUTS);
         publish(settings, admin);
-        catalog = keep(new ActiveModels(cluster, admin, Runtime.getRuntime().maxMemory() / 2));
-        ShardFeed tallies = keep(new ShardFeed(cluster));
-        tallies.readToEnd();
-        progress = keep(new InputWatermark(cluster, admin));
-        health = new Health(cluster, progress, settings.advertised());
-        meters = new Meters(catalog);
+        models = keep(new ActiveModels(cluster, admin, Runtime.getRuntime().maxMemory() / 2));
+        ShardFeed shards = keep(new ShardFeed(cluster));
+        shards.readToEnd();
+        watermark = keep(new InputWatermark(cluster, admin));
+        health = new Health(cluster, watermark, settings.advertised());
+        meters = new Meters(models);
         runtime = new RuntimeMeters(meters.registry());
         TopologyContext wiring = new TopologyContext(
                 cluster.topics(),
                 partitions,
-                catalog,
+                models,
                 settings.defaultModel(),
-                tallies::board,
-                progress::drainedUntil,
+                shards::published,
+                watermark::drainedUntil,
                 settings.format(),
                 framing,
                 cluster.registry(),
                 meters,
                 new OpenPartitions(),
                 Runtime.getRuntime().maxMemory() / 4 / partitions);
-        keep(new BackgroundLoop("models", Duration.ZERO, catalog::follow, health::fail));
-        keep(new BackgroundLoop("tallies", Duration.ZERO, tallies::follow, health::fail));
-        keep(new BackgroundLoop("progress", PROGRESS_PAUSE, progress::update, health::fail));
+        keep(new BackgroundLoop("models", Duration.ZERO, models::follow, health::fail));
+        keep(new BackgroundLoop("tallies", Duration.ZERO, shards::follow, health::fail));
+        keep(new BackgroundLoop("progress", WATERMARK_PAUSE, watermark::update, health::fail));
         client = keep(new StreamsClient(cluster, admin, wiring, settings, new Hooks()));
         lookups = new Lookups(client::streams, wiring, settings.advertised());
         startStreams();
@@ -134,14 +134,14 @@ public final class Service implements AutoCloseable {
         if (cluster.registry() != null) {
             keep(cluster.registry()).waitOutOutages();
         }
-        client.follow(catalog.sources());
-        keep(new BackgroundLoop("topics", TOPICS_PAUSE, () -> client.follow(catalog.sources()), health::fail));
+        client.follow(models.sources());
+        keep(new BackgroundLoop("topics", TOPICS_PAUSE, () -> client.follow(models.sources()), health::fail));
         StallDetector stalls = new StallDetector(cluster.topics(), 2 * client.recoverySeconds());
         keep(new BackgroundLoop(
                 "health", Health.PERIOD, () -> health.check(client.streams(), runtime, stalls), health::fail));
     }
 
-    /** Connects each Kafka Streams client to the metrics and to the judgement of health. */
+    /** Connects each Kafka Streams client to the metrics and to the health checks. */
     private final class Hooks implements StreamsClient.Listener {
         private final Set<String> measured = new HashSet<>();
 
@@ -153,14 +153,14 @@ public final class Service implements AutoCloseable {
 
         @Override
         public void reading(List<TopicPartition> inputs) {
-            progress.follow(inputs);
+            watermark.follow(inputs);
             inputs.stream()
                     .map(TopicPartition::topic)
                     .filter(measured::add)
                     .forEach(topic -> runtime.gauge(
                             "trellis.consumer.lag",
                             "Offsets not yet handled and committed, by all instances together",
-                            () -> progress.lag(topic),
+                            () -> watermark.lag(topic),
                             "topic",
                             topic));
         }
@@ -200,7 +200,7 @@ public final class Service implements AutoCloseable {
     }
 
     public Models models() {
-        return catalog;
+        return models;
     }
 
     public Meters meters() {
@@ -219,7 +219,7 @@ public final class Service implements AutoCloseable {
         }
     }
 
-    /** Closes the parts of something, the newest first, whatever goes wrong with any of them. */
+    /** Closes resources in reverse order of opening, even if some of them fail. */
     public static void closeAll(ArrayDeque<AutoCloseable> parts) {
         while (!parts.isEmpty()) {
             try {

@@ -61,7 +61,7 @@ public record ServiceSettings(
         // interval.
         config.put(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, 5);
         config.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 30_000);
-        // With a lasting name, a restarted instance takes its own place at once, and need not wait out its old session.
+        // With static membership, a restarted instance gets its partitions back at once, without a session timeout.
         config.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, instance);
         config.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
         config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000);

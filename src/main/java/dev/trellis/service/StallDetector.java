@@ -22,8 +22,8 @@ final class StallDetector {
     private long sinceCommit;
 
     /**
-     * The partitions that one Streams task reads. It takes their records in order of timestamp, so one of them may rightly
-     * wait long while another gets on.
+     * The partitions that one Streams task reads. It takes their records in order of timestamp, so one of them may legitimately
+     * wait long while another advances.
      *
      * @param source the topic, or empty for the service's own
      */
@@ -38,7 +38,7 @@ final class StallDetector {
     }
 
     /**
-     * Takes the present positions.
+     * Compares the present positions with those of the last check.
      *
      * @param own the partitions that were last assigned to this instance
      * @param seconds how long it has been able to work since the last check

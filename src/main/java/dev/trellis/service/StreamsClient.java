@@ -45,7 +45,7 @@ final class StreamsClient implements AutoCloseable {
         /** These are the partitions to be read. */
         void reading(List<TopicPartition> inputs);
 
-        /** A client has stopped that was not asked to. */
+        /** A client has stopped unexpectedly. */
         void stopped();
     }
 
@@ -60,14 +60,14 @@ final class StreamsClient implements AutoCloseable {
         positions = new InputPositions(cluster, admin);
     }
 
-    /** Null while this instance waits for the others to take up the same sources. */
+    /** Null while this instance waits for the others to switch to the same sources. */
     @Nullable
     KafkaStreams streams() {
         Running now = running;
         return now == null ? null : now.streams;
     }
 
-    /** The longest that Kafka may rightly take to abort a transaction and to give a task a new owner, in seconds. */
+    /** The longest that Kafka may normally take to abort a transaction and to give a task a new owner, in seconds. */
     long recoverySeconds() {
         return Stream.of(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG)
                         .mapToLong(name -> Long.parseLong(String.valueOf(Cluster.streamsSetting(config, name))
@@ -76,7 +76,7 @@ final class StreamsClient implements AutoCloseable {
                 / 1000;
     }
 
-    /** One step: follows a change of sources, or else looks after the topics. */
+    /** Restarts Streams if the sources have changed, and otherwise checks the topics. It is called periodically. */
     synchronized void follow(SourceSet wanted) {
         Running now = running;
         if (closed) {

@@ -48,7 +48,7 @@ final class TopicWatch {
     }
 
     /**
-     * Asks the brokers once.
+     * Compares the topics on the brokers with those that the service started with.
      *
      * @param sourceGrew is run when a source has new partitions, and again at the next check if it fails
      * @throws UserError if the service cannot go on

@@ -2,7 +2,7 @@ package dev.trellis.service;
 
 import dev.trellis.event.UserError;
 
-/** Fails an instance that would otherwise hang looking alive. It is shown the instance's signs every few seconds. */
+/** Fails an instance that would otherwise hang looking alive. It is given the instance's status every few seconds. */
 final class Watchdog {
     /** Twice Kafka's default for the time between polls, which is also the longest that a rebalance waits. */
     private static final int STUCK_SECONDS = 600;
@@ -20,7 +20,7 @@ final class Watchdog {
      */
     record Signs(boolean running, boolean excused, double secondsSincePoll, double restored) {}
 
-    /** Takes the present, in seconds from any origin. */
+    /** Takes the current time, in seconds from any origin. */
     Watchdog(long now) {
         movedAt = now;
         excusedAt = now;

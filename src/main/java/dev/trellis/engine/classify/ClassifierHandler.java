@@ -42,7 +42,7 @@ public final class ClassifierHandler implements Handler {
         late = new LateLabels(deployed, definition, classifier, ports);
     }
 
-    /** An event and its label must meet, under their key or else under their id. */
+    /** An event and its label must reach the same partition: that of their key, or else that of their id. */
     @Override
     public @Nullable String home(@Nullable String key, @Nullable String id) {
         return !late.isOn() ? null : key != null ? key : id;
@@ -85,7 +85,7 @@ public final class ClassifierHandler implements Handler {
     private void classify(Arrival arrival, Event event, Example example, boolean inBatch) {
         String label = event.label();
         String kept = late.isOn() ? event.id() : null;
-        // One event dated far ahead would otherwise fade everything else to nothing.
+        // One event dated far ahead would otherwise decay all other counts to nothing.
         long learnedAt = Math.min(event.timeOr(arrival.recordTimestamp()), arrival.recordTimestamp());
         if (label != null) {
             classifier.requireLearnable(label, learnedAt);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One classifier for all of a process's partitions: the file's counts, plus those partitions' own as they stand, plus
- * every other partition's as last published. Callers hold the board's lock.
+ * every other partition's as last published. Callers hold the lock of {@link PublishedShards}.
  */
 final class ClassifierPool implements PublishedShards.Pool {
     private final PublishedShards published;
@@ -40,7 +40,7 @@ final class ClassifierPool implements PublishedShards.Pool {
         total = null;
     }
 
-    /** What the partition had not committed leaves with it. Returns whether it was the last. */
+    /** Removes a partition, and with it its uncommitted counts. Returns whether it was the last one. */
     boolean leave(int partition, ClassifierStatistics own) {
         local.remove(partition, own);
         total = null;
@@ -56,8 +56,8 @@ final class ClassifierPool implements PublishedShards.Pool {
                             base.stream().filter(StatisticsPage::hasMoments),
                             local.values().stream().flatMap(own -> own.slices(true)),
                             remoteMoments.values().stream())
-                    .flatMap(slices -> slices)
-                    .forEach(slice -> classifier.knowledge().add(slice, 1));
+                    .flatMap(pages -> pages)
+                    .forEach(page -> classifier.knowledge().add(page, 1));
         }
         return classifier;
     }
@@ -68,27 +68,27 @@ final class ClassifierPool implements PublishedShards.Pool {
         remoteMoments.clear();
         momentsStale = false;
         Stream.concat(base.stream(), local.values().stream().flatMap(own -> own.slices(false)))
-                .forEach(slice -> classifier.knowledge().add(slice, 1));
-        published.forEach((place, shard) -> replace(place, null, shard));
+                .forEach(page -> classifier.knowledge().add(page, 1));
+        published.forEach((id, shard) -> replace(id, null, shard));
         return classifier;
     }
 
     @Override
     public void replace(
-            PublishedShards.ShardId place, StoredValue.@Nullable Payload before, StoredValue.@Nullable Payload after) {
-        if (total == null || local.containsKey(place.partition())) {
+            PublishedShards.ShardId id, StoredValue.@Nullable Payload before, StoredValue.@Nullable Payload after) {
+        if (total == null || local.containsKey(id.partition())) {
             return;
         }
         ClassifierStatistics sum = total.knowledge();
-        StatisticsPage newer = after == null ? null : sum.read(place.shard(), after.bytes());
+        StatisticsPage newer = after == null ? null : sum.read(id.shard(), after.bytes());
         if (after == null) {
             total = null;
         } else if (newer != null && newer.hasMoments()) {
-            remoteMoments.put(place, newer);
+            remoteMoments.put(id, newer);
             momentsStale = true;
         } else if (newer != null) {
             sum.add(newer, 1);
-            StatisticsPage older = before == null ? null : sum.read(place.shard(), before.bytes());
+            StatisticsPage older = before == null ? null : sum.read(id.shard(), before.bytes());
             if (older != null) {
                 sum.add(older, -1);
             }

@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An id that is being remembered: an event that waits for its label, a label that waits for its event, or just the
+ * What is stored for an event id: an event that waits for its label, a label that waits for its event, or just the
  * label once both have come, so that a repeat counts once.
  *
  * @param inputs a hash of the features that the event was read for

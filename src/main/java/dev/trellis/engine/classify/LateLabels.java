@@ -19,7 +19,7 @@ import dev.trellis.internal.text.Text;
 import dev.trellis.model.ClassifierDefinition;
 import org.jspecify.annotations.Nullable;
 
-/** Brings events together with labels that are sent apart from them, whichever comes first. */
+/** Joins events with labels that come in separate records, whichever comes first. */
 final class LateLabels {
     /** Between the key and the id in a stored name. */
     static final char SEPARATOR = '\0';
@@ -61,7 +61,7 @@ final class LateLabels {
                         + id.replace("\\", "\\\\").replace("\0", "\\0"));
     }
 
-    /** What is kept for an id, after doing what its deadline would have done, had the service kept up. */
+    /** What is kept for an id. An entry outside the label window is closed here, as a backlog may delay its deadline. */
     private @Nullable KeptEvent find(KeyedStore.Key key, Arrival arrival) {
         KeptEvent kept = ports.store().get(key, KeptEvent.CODEC);
         if (kept == null || Math.abs(arrival.recordTimestamp() - kept.recordTimestamp()) <= window) {
@@ -108,7 +108,7 @@ final class LateLabels {
         }
     }
 
-    /** The label that has waited for an event. It is rejected if it cannot be learned, as when others took the last room. */
+    /** The label that has waited for an event. It is rejected if it cannot be learned, as when the limit of classes was reached meanwhile. */
     private @Nullable String earlyLabel(KeyedStore.Key key, KeptEvent waiting, KeptEvent.Scored event) {
         try {
             classifier.requireLearnable(requireNonNull(waiting.label()), event.time());

@@ -40,7 +40,7 @@ final class SharedClassifier {
         own = new ClassifierStatistics(design);
         journal = new LearningJournal(deployed, ports.store(), ports.exchange());
         journal.restoreShards(
-                (shard, in) -> Optional.ofNullable(own.read(shard, in.bytes())).ifPresent(slice -> own.add(slice, 1)));
+                (shard, in) -> Optional.ofNullable(own.read(shard, in.bytes())).ifPresent(page -> own.add(page, 1)));
         own.forgetChanges();
         journal.restoreEntries(page -> {
             ByteBuffer in = page.bytes();
@@ -64,7 +64,7 @@ final class SharedClassifier {
         }
     }
 
-    /** The steps of work of the examples that the action adds. */
+    /** Estimates the work of classifying the examples that the action adds. */
     double work(Consumer<Workload> examples) {
         synchronized (published) {
             Workload workload = pool.classifier().workload();
@@ -117,8 +117,8 @@ final class SharedClassifier {
     void share() {
         if (journal.pending()) {
             Packer out = new Packer();
-            own.takeChanges((shard, slice) -> {
-                slice.write(out.clear());
+            own.takeChanges((shard, page) -> {
+                page.write(out.clear());
                 journal.publish(shard, out);
             });
             journal.clear();

@@ -21,7 +21,7 @@ public record Origin(String topic, int partition, long offset, long timestamp, i
         return new Origin(topic, partition, offset, timestamp, row, null);
     }
 
-    /** A name that no other event has and that a replay gives again. The hash tells a recreated topic apart. */
+    /** A unique id that is the same when the record is processed again. The hash tells a recreated topic apart. */
     public String id() {
         int hash = 31 * topic.hashCode() + Long.hashCode(timestamp);
         return Integer.toUnsignedString(hash, 36) + "-" + partition + "-" + offset + (row < 0 ? "" : "-" + row);

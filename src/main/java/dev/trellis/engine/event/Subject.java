@@ -2,5 +2,5 @@ package dev.trellis.engine.event;
 
 import org.jspecify.annotations.Nullable;
 
-/** Whom a result is about: the key, and the model and version that judged it. */
+/** What a result is about: the key, and the model and version that produced it. */
 public record Subject(@Nullable String key, String model, String version) {}

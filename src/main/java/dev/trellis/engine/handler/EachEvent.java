@@ -37,7 +37,7 @@ public final class EachEvent {
         Work.require(work.getAsDouble(), rows);
     }
 
-    /** Returns how many were accepted. */
+    /** Runs the action on each event, publishes a rejection where it throws, and returns how many were accepted. */
     public static int of(
             Arrival arrival,
             Observation observation,

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface Handler {
 
     /**
-     * The text whose partition must handle a record, or null if any may.
+     * The partitioning key that decides which partition must handle a record, or null if any may.
      *
      * @param id the id of the record's event or label, if it has just one
      */
@@ -34,7 +34,7 @@ public interface Handler {
                 "the model keeps no events for late labels; that takes a classifier with a labelWindow");
     }
 
-    /** Whether sequences, or kept events, are its own. Any others are left from a model of another kind. */
+    /** Whether it uses this space of the store. Values in other spaces are left from a model of another kind. */
     default boolean keeps(KeyedStore.Space space) {
         return false;
     }
@@ -42,12 +42,12 @@ public interface Handler {
     /** A deadline that it set has passed. */
     default void expire(KeyedStore.Key key, long deadline, long now) {}
 
-    /** Whether it has learned something that other partitions have not been told. */
+    /** Whether it has learned something that it has not published to the other partitions yet. */
     default boolean unshared() {
         return false;
     }
 
-    /** Shares what it has learned. */
+    /** Is called periodically, to publish what it has learned. */
     default void tick() {}
 
     /** The model as it stands, with what all partitions have learned. */

@@ -4,11 +4,11 @@ import dev.trellis.engine.event.Origin;
 import dev.trellis.internal.field.Row;
 import org.jspecify.annotations.Nullable;
 
-/** Hears what a model does in one partition, whichever results it publishes. */
+/** Is told what a model does in one partition, whichever results the model is set to publish. */
 public interface ModelMonitor {
     ModelMonitor NONE = new ModelMonitor() {};
 
-    /** An event took effect, with so many of its fields ignored. */
+    /** An event took effect, and this number of its fields held an unknown symbol. */
     default void applied(int ignored) {}
 
     /** A sequence has advanced by this row, which must not be changed. */
@@ -19,12 +19,13 @@ public interface ModelMonitor {
     /** A sequence's most probable state changed. Null stands for before its start and after its end. */
     default void moved(@Nullable String from, @Nullable String to) {}
 
+    /** A sequence's new state has reached the model's confidence. */
     default void announced() {}
 
-    /** A run was decided, so many events after its first. */
+    /** A run became final, {@code lag} events after its first event. */
     default void decided(long lag, boolean exact) {}
 
-    /** A served prediction met its label, to which it had given this probability. */
+    /** The true label of a published prediction has arrived. The prediction had given it this probability. */
     default void judged(@Nullable String predicted, String label, double probability) {}
 
     /** New symbols were left out, because the model has as many as it may. */

@@ -11,7 +11,7 @@ public interface ResultSink {
         return ModelMonitor.NONE;
     }
 
-    /** Whether someone waits for each decoded state. If not, they may come a little later, which is cheaper. */
+    /** Whether decoded runs must be published as soon as they are final. Publishing them a little later is cheaper. */
     default boolean urgent() {
         return true;
     }

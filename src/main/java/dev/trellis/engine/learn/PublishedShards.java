@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * process's partitions of it share. Its lock guards that model too.
  */
 public final class PublishedShards {
-    /** Which shard, and whose. */
+    /** A shard's number, and the partition that wrote it. */
     public record ShardId(int partition, long shard) {}
 
     /** A model that is made of every partition's shards. */
     public interface Pool {
         /** One of another process's partitions has replaced a shard. */
-        void replace(ShardId place, StoredValue.@Nullable Payload before, StoredValue.@Nullable Payload after);
+        void replace(ShardId id, StoredValue.@Nullable Payload before, StoredValue.@Nullable Payload after);
     }
 
     private final Map<ShardId, byte[]> shards = new HashMap<>();
@@ -32,19 +32,19 @@ public final class PublishedShards {
         if (bytes != null && StoredValue.open(bytes) == null) {
             return;
         }
-        ShardId place = new ShardId(partition, shard);
-        byte[] before = bytes == null ? shards.remove(place) : shards.put(place, bytes);
-        pools.values().forEach(pool -> pool.replace(place, StoredValue.open(before), StoredValue.open(bytes)));
+        ShardId id = new ShardId(partition, shard);
+        byte[] before = bytes == null ? shards.remove(id) : shards.put(id, bytes);
+        pools.values().forEach(pool -> pool.replace(id, StoredValue.open(before), StoredValue.open(bytes)));
         changes = changes + 1;
     }
 
-    /** A number that is another after every post. */
+    /** A counter of posts, by which a reader sees that something has changed. */
     public long changes() {
         return changes;
     }
 
     public synchronized void forEach(BiConsumer<ShardId, StoredValue.Payload> action) {
-        shards.forEach((place, bytes) -> action.accept(place, requireNonNull(StoredValue.open(bytes))));
+        shards.forEach((id, bytes) -> action.accept(id, requireNonNull(StoredValue.open(bytes))));
     }
 
     /** The pool of one version of the model. Two are in use while partitions move from one version to the next. */

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The port to what all partitions learn together. Each publishes its own counts, in shards, and never another's. */
 public interface ShardExchange {
-    /** For a run outside the service: it sees what is on the board, and keeps what it learns to itself. */
+    /** For a run outside the service: it reads the given shards, and publishes none. */
     static ShardExchange reading(PublishedShards published) {
         return new ShardExchange() {
             @Override

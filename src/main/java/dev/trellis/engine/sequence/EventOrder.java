@@ -100,7 +100,7 @@ final class EventOrder {
 
     /** Due because a record has come whose timestamp is more than the grace period after theirs. */
     long dueByRecordTimestamp(KeyState keyState, long recordTimestamp) {
-        return keyState.held.lastStampedBefore(recordTimestamp - grace);
+        return keyState.held.lastWrittenBefore(recordTimestamp - grace);
     }
 
     /** Due now that all input from before the watermark has been handled. */

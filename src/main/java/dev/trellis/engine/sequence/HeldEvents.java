@@ -61,7 +61,7 @@ final class HeldEvents {
         return release(time, Integer.MAX_VALUE);
     }
 
-    /** The first event, if its time is at most this, or if too many bytes or more than so many events are held. */
+    /** The first event, if its time is at most this, or if too many bytes or more than {@code most} events are held. */
     @Nullable
     Released release(long time, int most) {
         if (entries.isEmpty() || (entries.get(0).time > time && bytes <= Limits.HELD_BYTES && entries.size() <= most)) {
@@ -73,8 +73,8 @@ final class HeldEvents {
         return new Released(new Event(entry.time, null, Packer.optionalText(in), Values.read(in)), Origin.read(in));
     }
 
-    /** The greatest time of the events whose records are stamped before this. */
-    long lastStampedBefore(long recordTimestamp) {
+    /** The greatest time of the events whose record timestamps are before this one. */
+    long lastWrittenBefore(long recordTimestamp) {
         return last(entry -> entry.recordTimestamp < recordTimestamp);
     }
 

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
-import java.security.Key;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,12 +49,12 @@ public final class CachedStore implements KeyedStore {
 
         void put(byte[] key, byte @Nullable [] value);
 
-        /** The keys that begin with a prefix. A store that begins every run empty is never asked for any that it has. */
+        /** The keys that begin with a prefix. Only recovery and clean-up need them, so a temporary store may return none. */
         default List<byte[]> keys(byte[] prefix, int limit) {
             return List.of();
         }
 
-        /** A model's stored values have grown by so many bytes. */
+        /** Reports a change in the size of a model's stored values, for metrics. */
         default void grew(String model, int bytes) {}
     }
 

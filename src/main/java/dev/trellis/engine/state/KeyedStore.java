@@ -31,7 +31,7 @@ public interface KeyedStore {
 
     record Key(Space space, ModelId model, String name) {}
 
-    /** How a value is stored. A driver may hand the object itself back, without going through bytes. */
+    /** How a value is stored. A store may return the cached object itself, without going through bytes. */
     interface Codec<T> {
         Class<T> type();
 
@@ -50,7 +50,7 @@ public interface KeyedStore {
         }
     }
 
-    /** Bytes as they are, with their format. */
+    /** The codec for raw bytes, with their format number. */
     Codec<StoredValue.Payload> BYTES = new Codec<>() {
         @Override
         public Class<StoredValue.Payload> type() {
@@ -83,8 +83,8 @@ public interface KeyedStore {
     }
 
     /**
-     * Keeps a value for {@link #get}, but need not store it before {@link #flush}. The caller must store some other way
-     * to make it again.
+     * Keeps a value for {@link #get}, but need not store it before {@link #flush}. Until then, the caller must
+     * have stored enough to rebuild it, such as a journal entry.
      *
      * @return whether what was stored had been up to date until now
      */

@@ -4,7 +4,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Whose a stored value is. A model that is deleted and put again is a new generation, so it never meets what the old one
+ * The model that a stored value belongs to. A model that is deleted and put again is a new generation, so it never meets what the old one
  * left, however long that takes to clear away.
  */
 public record ModelId(String name, int generation) {

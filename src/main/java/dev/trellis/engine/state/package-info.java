@@ -1,4 +1,4 @@
-/** A partition's keyed state and deadlines, and whose they are. */
+/** A partition's keyed state and deadlines, and the models that they belong to. */
 @NullMarked
 package dev.trellis.engine.state;
 

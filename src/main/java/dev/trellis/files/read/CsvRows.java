@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** CSV with commas, semicolons, tabs or bars. Its header is the early row that names the most of what is looked for. */
+/** CSV with commas, semicolons, tabs or bars. Its header is the early row that has the most of the wanted column names. */
 final class CsvRows implements RowSource {
     /** A separator that no file has, for a single column whose cells may hold the others. */
     private static final char NONE = '\0';
@@ -91,7 +91,7 @@ final class CsvRows implements RowSource {
                 .maxBufferSize(2 * Limits.RECORD_BYTES);
     }
 
-    /** It takes every line of bounded length, so that one with too many cells is refused like any other. */
+    /** The parser accepts every line of bounded length, so that one with too many cells is refused like any other. */
     private static CsvRecordHandler handler() {
         return CsvRecordHandler.of(limits -> limits.maxFields(Limits.RECORD_BYTES + 1)
                 .maxFieldSize(Limits.RECORD_BYTES)
@@ -214,12 +214,12 @@ final class CsvRows implements RowSource {
         return true;
     }
 
-    /** As where files were joined. In a lone column the same word may well be a value. */
+    /** A header repeats where files were concatenated. With a single column, the same word may well be a value. */
     private boolean isHeaderAgain(List<String> cells) {
         return cells.size() > 1 && cells.get(0).equals(layout.cells.get(0)) && cells.equals(layout.cells);
     }
 
-    /** Not if an earlier row has shown that the word is a key or a value. */
+    /** Whether a row may be a spreadsheet's totals. It is not if an earlier row had "total" as a key or a value. */
     private boolean mayBeTotals(List<String> cells) {
         String first = cells.get(0);
         if (hadTotal || !(first.equalsIgnoreCase("total") || first.equalsIgnoreCase("grand total"))) {
@@ -256,7 +256,7 @@ final class CsvRows implements RowSource {
         return layout.separator == ',' ? Decimal.POINT : null;
     }
 
-    /** Whether cells are parted by semicolons, as they are where the comma is the decimal mark. */
+    /** Whether cells are separated by semicolons, as they are where the comma is the decimal mark. */
     boolean hasSemicolons() {
         return layout.separator == ';';
     }

@@ -40,7 +40,7 @@ public enum Decimal {
         return this == POINT ? Text.number(text) : Double.NaN;
     }
 
-    /** The mark that more of these cells call for, or null if they do not tell. */
+    /** The decimal mark that most of these cells use, or null if they do not tell. */
     static @Nullable Decimal of(List<String> cells) {
         long points = cells.stream()
                 .filter(cell -> POINT.reads(cell) && !COMMA.reads(cell))

@@ -105,7 +105,7 @@ public final class EventFile {
         }
     }
 
-    /** Tells the user something about the file that is no refusal. */
+    /** Prints a remark about the file, without refusing any row. */
     public void note(String text) {
         refusals.note(name, text);
     }
@@ -216,7 +216,7 @@ public final class EventFile {
         });
     }
 
-    /** Hands over every usable row, and names the others. */
+    /** Passes every usable row to the action, and reports the others. */
     public void forEach(Consumer<EventRow> action) {
         List<EventRow> first = new ArrayList<>();
         for (EventRow row; (options.sort() || first.size() < SAMPLE_ROWS) && (row = next()) != null; ) {
@@ -268,7 +268,7 @@ public final class EventFile {
         T run() throws IOException;
     }
 
-    /** Runs a step of reading, and puts the file's name to what goes wrong. */
+    /** Runs a step of reading, and adds the file's name to any error. */
     private <T> T guarded(Step<T> step) {
 
         try {

@@ -2,7 +2,7 @@ package dev.trellis.files.read;
 
 import java.io.PrintWriter;
 
-/** Names the rows of a file that could not be used, and counts them. */
+/** Reports the rows of a file that could not be used, and counts them. */
 public final class Refusals {
     private final PrintWriter err;
     private long count;

@@ -50,7 +50,7 @@ final class RowShaper {
     }
 
     /**
-     * Shapes one row.
+     * Converts one row to an event.
      *
      * @throws BadEvent if the row cannot be used
      * @throws UserError if it shows that the file cannot be read without a flag

@@ -4,7 +4,7 @@ import dev.trellis.event.Values;
 import dev.trellis.internal.field.Columns;
 import org.jspecify.annotations.Nullable;
 
-/** A file's rows, before anything is made of their columns. */
+/** A file's rows, before their columns are interpreted. */
 interface RowSource {
     /** One row. Its values are null if it could not be read, and then it has a fault. */
     record Line(

@@ -49,7 +49,7 @@ public final class FileClassifying implements AutoCloseable {
         ClassifierDefinition definition = model.as(ClassifierDefinition.class, ClassifierDefinition.KIND);
         explain = definition.design().explain();
         costs = definition.design().costs();
-        definition.slices().stream().limit(1).forEach(slice -> classes.addAll(slice.classes()));
+        definition.slices().stream().limit(1).forEach(page -> classes.addAll(page.classes()));
         run = new LocalRun(model, model.name(), result -> last = result);
     }
 
@@ -64,7 +64,7 @@ public final class FileClassifying implements AutoCloseable {
         return learned.sum();
     }
 
-    /** Without its id, so that it is not kept for a label that cannot come. */
+    /** The event is passed without its id, so that it is not kept for a label that cannot come. */
     private Result.@Nullable Classification observe(EventFile file, EventRow row) {
         Event event = row.event();
         run.observe(

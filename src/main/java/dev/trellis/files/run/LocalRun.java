@@ -28,7 +28,7 @@ public final class LocalRun implements AutoCloseable {
     private final Handler handler;
 
     /**
-     * A run with nothing in it yet.
+     * Starts with empty state.
      *
      * @param results receives each result; a rejection's offset is the tag of its row
      */

@@ -105,7 +105,7 @@ final class WaitingRows implements AutoCloseable {
         }
     }
 
-    /** Hands over the rows at the front that are decided. */
+    /** Removes the decided rows at the front, and passes each to the action. */
     void drain(Consumer<Done> action) {
         for (; !spool.isEmpty(); spool.removeFirst()) {
             long slot = spool.first();

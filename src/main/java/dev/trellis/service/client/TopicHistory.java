@@ -35,10 +35,10 @@ public final class TopicHistory {
     private record Keyed(String key, Observation observation) {}
 
     /**
-     * Reads nothing yet.
+     * Prepares to read a topic.
      *
      * @param model the name that the events must be for; null will do if they are all for one
-     * @param refusals hears of each event that cannot be used, and why
+     * @param refusals is told of each event that cannot be used, and why
      */
     public TopicHistory(
             Cluster cluster,
@@ -62,7 +62,7 @@ public final class TopicHistory {
         }
     }
 
-    /** The fields that the first events have: numbers or text, by their look. */
+    /** The fields that the first events have: each a number or text, as its values suggest. */
     public List<Field> guessFields() {
         List<Field> mapped = Field.all(
                 sources.stream()

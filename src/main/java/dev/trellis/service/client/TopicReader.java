@@ -39,7 +39,7 @@ public final class TopicReader implements AutoCloseable {
         consumer.assign(partitions);
     }
 
-    /** Moves to so many offsets before each partition's end. */
+    /** Seeks to this many offsets before each partition's end. */
     public TopicReader fromLast(long offsets) {
         Map<TopicPartition, Long> starts = consumer.beginningOffsets(partitions);
         consumer.endOffsets(partitions)
@@ -60,12 +60,12 @@ public final class TopicReader implements AutoCloseable {
         return this;
     }
 
-    /** Hands over the records up to the present end, in an order that is the same every time. */
+    /** Reads the records up to the present end, in an order that is the same every time. */
     void readPartitionByPartition(Consumer<ConsumerRecord<byte[], byte[]>> action) {
         partitions.forEach(partition -> only(partition).readToEnd(action));
     }
 
-    /** Hands over the records up to the present end. */
+    /** Reads the records up to the present end. */
     public void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> action) {
         Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
         ends.keySet().removeAll(consumer.paused());
@@ -85,7 +85,7 @@ public final class TopicReader implements AutoCloseable {
         }
     }
 
-    /** Hands over the records that come within a moment. */
+    /** Polls once, and passes each record to the action. */
     public void poll(Consumer<ConsumerRecord<byte[], byte[]>> action) {
         consumer.poll(POLL).forEach(action);
     }

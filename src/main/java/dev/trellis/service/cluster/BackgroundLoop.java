@@ -8,7 +8,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A thread that repeats one step until it is closed. Kafka's passing faults are retried; any other ends the service. */
+/** A thread that repeats one step until it is closed. Kafka's transient errors are retried; any other ends the service. */
 public final class BackgroundLoop implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(BackgroundLoop.class);
     private static final long RETRY_MILLIS = 500;

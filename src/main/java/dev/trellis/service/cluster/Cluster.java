@@ -148,7 +148,7 @@ public final class Cluster {
         return producer(Map.of());
     }
 
-    /** A producer that fences every earlier one of its name, which makes it a lock for the whole service. */
+    /** A producer that fences every earlier one with its transactional id, which makes it a lock for the whole service. */
     public KafkaProducer<byte[], byte[]> exclusiveProducer(String name) {
         return producer(Map.of(
                 ProducerConfig.TRANSACTIONAL_ID_CONFIG,
@@ -185,7 +185,7 @@ public final class Cluster {
         }
     }
 
-    /** Creates those of some topics that do not exist, with the cluster's usual settings. */
+    /** Creates any of the given topics that do not exist, with the cluster's default settings. */
     public void createMissing(List<String> names, int partitions) {
         if (!names.isEmpty()) {
             try (Admin admin = admin()) {
@@ -218,7 +218,7 @@ public final class Cluster {
                 .findFirst();
     }
 
-    /** Those of some topics that exist, by name and in the order given. */
+    /** Describes the given topics, in the order given. Topics that do not exist are left out. */
     public Map<String, TopicIdentity> describe(Admin admin, Collection<String> names) {
         Map<String, KafkaFuture<TopicDescription>> answers = admin.describeTopics(
                         names, new DescribeTopicsOptions().timeoutMs((int) FIRST_CONTACT.toMillis()))

@@ -137,7 +137,7 @@ public final class TopicSetup {
             try {
                 requireSuitable(topic, cluster.await(requireNonNull(configs.get(resource(topic)))));
             } catch (UserError e) {
-                // The right to read settings is not one that the service needs.
+                // The service must also run without permission to describe configs.
                 if (!(e.getCause() instanceof AuthorizationException)) {
                     throw e;
                 }

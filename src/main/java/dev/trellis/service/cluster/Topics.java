@@ -52,12 +52,12 @@ public record Topics(String name) {
         return List.of(changelog(STATE_STORE), changelog(DEADLINE_STORE));
     }
 
-    /** The topics whose partitions go by the key, and whose counts must therefore agree. */
+    /** The topics that are partitioned by key, and whose counts must therefore agree. */
     public List<String> copartitioned() {
         return Stream.concat(changelogs().stream(), inputs().stream()).toList();
     }
 
-    /** The topics that hold what is stored. */
+    /** The topics that hold state: the changelogs, the learned shards and the models. */
     public List<String> stores() {
         return Stream.concat(changelogs().stream(), Stream.of(tallies(), models()))
                 .toList();

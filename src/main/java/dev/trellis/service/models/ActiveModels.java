@@ -33,7 +33,7 @@ public final class ActiveModels implements Models, AutoCloseable {
     private final Map<String, ModelEntry> applied = new ConcurrentHashMap<>();
     private final Map<String, DeployedModel> active = new ConcurrentHashMap<>();
 
-    /** For each input partition, an offset below which every record came before all that has been read here. */
+    /** For each input partition, an offset such that every model published before a record below it has been read. */
     private final Map<TopicPartition, Long> covered = new ConcurrentHashMap<>();
 
     private final Map<String, String> refusals = new ConcurrentHashMap<>();
@@ -177,7 +177,7 @@ public final class ActiveModels implements Models, AutoCloseable {
         }
     }
 
-    /** It waits out an outage. */
+    /** A partition's end offset. It retries for as long as Kafka is unavailable. */
     private long end(TopicPartition partition) {
         while (true) {
             try {
@@ -201,7 +201,7 @@ public final class ActiveModels implements Models, AutoCloseable {
         return entry != null && entry.deleted(model);
     }
 
-    /** The partition's last owner may have known of a release that has not been read here, so this reads on before it says yes. */
+    /** The partition's last owner may have known of a release that has not been read here, so this reads the topic to its end before it says yes. */
     @Override
     public boolean superseded(ModelId model, String lineage) {
         if (keepsLearning(model, lineage)) {

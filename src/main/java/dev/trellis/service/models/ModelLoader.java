@@ -14,7 +14,7 @@ final class ModelLoader {
     private final Map<ModelLog.Version, String> refusals = new HashMap<>();
     private long room;
 
-    /** Loads what it can of some versions, into so many bytes of heap. */
+    /** Loads as many of the versions as fit into the given bytes of heap. */
     ModelLoader(ModelLog log, List<ModelLog.Version> versions, long room) {
         this.room = room;
         log.read(

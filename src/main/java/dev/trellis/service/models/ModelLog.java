@@ -29,7 +29,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the models topic. It holds the small records, and only the places of the versions, which may be large. */
+/** Reads the models topic. It holds the small records, and only the offsets of the versions, which may be large. */
 public final class ModelLog implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ModelLog.class);
     private static final Duration POLL = Duration.ofMillis(100);
@@ -67,7 +67,7 @@ public final class ModelLog implements AutoCloseable {
         return sources;
     }
 
-    /** The topics that the state depends on, as they were when the service last took stock of them. */
+    /** The topics that the state depends on, as they were when the service last recorded them. */
     public Map<String, TopicIdentity> topics() {
         return topics;
     }
@@ -114,7 +114,7 @@ public final class ModelLog implements AutoCloseable {
         return consumer.position(partition);
     }
 
-    /** Reads what comes within a moment, and returns whether anything did. */
+    /** Polls once, and returns whether there were any records. */
     boolean poll() {
         ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
         records.forEach(this::take);
@@ -196,7 +196,7 @@ public final class ModelLog implements AutoCloseable {
                     new SequenceInputStream(Collections.enumeration(
                             json.stream().map(ByteArrayInputStream::new).toList())),
                     version.name + ".json");
-            // The stored hash stands, whatever a later release would make of the same content.
+            // Keep the stored version hash, even if this release would compute another for the same content.
             return new Model(version.name, version.hash, model.definition());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -65,7 +65,7 @@ public final class ModelStore implements AutoCloseable {
                 .toList();
     }
 
-    public ModelEntry entry(String name) {
+    ModelEntry entry(String name) {
         return log.written(name).entry();
     }
 
@@ -99,7 +99,7 @@ public final class ModelStore implements AutoCloseable {
             if (cluster.partitionCount(admin, cluster.topics().tallies()).isPresent()) {
                 feed.readToEnd();
             }
-            return Engine.fold(deployed, feed.board(deployed.lineage()));
+            return Engine.fold(deployed, feed.published(deployed.lineage()));
         }
     }
 
@@ -155,7 +155,7 @@ public final class ModelStore implements AutoCloseable {
     }
 
     /**
-     * The entry with a model as its active version. A new lineage is named after the place of the entry that it follows, so
+     * The entry with a model as its active version. A new lineage is named after the position of the entry that it follows, so
      * instances that publish a model at the same moment agree on it, and no other cluster's has the name.
      */
     private ModelEntry withRelease(ModelEntry entry, Model model, String place) {
@@ -186,7 +186,7 @@ public final class ModelStore implements AutoCloseable {
         return learns.continues(base.definition(), earlier.lineage());
     }
 
-    /** Makes these the sources of every instance, and returns whether they were others. */
+    /** Makes these the sources of every instance, and returns whether that changed them. */
     public boolean putSources(SourceSet sources) {
         boolean differ = !log.sources().equals(sources);
         if (differ) {
@@ -213,12 +213,12 @@ public final class ModelStore implements AutoCloseable {
         await(log.partKeys(name).stream().map(key -> send(key, null)));
     }
 
-    /** What becomes of an entry, given also the offset of its record. */
+    /** Computes a new entry from the current one and the offset of its record. */
     private interface Change {
         ModelEntry apply(ModelEntry entry, long offset);
     }
 
-    /** Writes changed entries. One that overwrote what someone else had just written is made again on top of that. */
+    /** Writes changed entries. If a write overwrote a concurrent writer's entry, the change is applied again on top of that entry. */
     private void change(Map<String, Change> changes) {
         Map<String, ModelEntry> bases = new HashMap<>();
         changes.keySet().forEach(name -> bases.put(name, entry(name)));
@@ -238,7 +238,7 @@ public final class ModelStore implements AutoCloseable {
         }
     }
 
-    /** Another writer's entry that the record at an offset replaced, or null. A still later writer sees to its own. */
+    /** Another writer's entry that the record at an offset replaced, or null. A still later writer does its own retry. */
     private static @Nullable ModelEntry overwritten(ModelLog.Written last, long offset, @Nullable ModelEntry base) {
         return last.offset() != offset
                         || last.replaced().equals(base)

@@ -18,7 +18,7 @@ public interface Models extends ModelDirectory {
 
     Collection<DeployedModel> all();
 
-    /** Why a model that was published is not in service here, or null if there is no such cause. */
+    /** Why a model that was published could not be loaded here, or null. */
     default @Nullable String refusal(String name) {
         return null;
     }

@@ -15,14 +15,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
-/** Reads what all partitions have learned onto this process's boards. */
+/** Reads the tallies topic into this process's {@link PublishedShards}, one for each lineage. */
 public final class ShardFeed implements AutoCloseable {
     private static final Pattern KEY = Pattern.compile("([^/]+)/(\\d{1,9})/(\\d{1,18})");
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final TopicPartition partition;
-    private final Map<String, PublishedShards> boards = new ConcurrentHashMap<>();
+    private final Map<String, PublishedShards> byLineage = new ConcurrentHashMap<>();
 
     public ShardFeed(Cluster cluster) {
         consumer = cluster.consumer();
@@ -34,8 +34,8 @@ public final class ShardFeed implements AutoCloseable {
         return (lineage + "/" + partition + "/" + shard).getBytes(UTF_8);
     }
 
-    public PublishedShards board(String lineage) {
-        return boards.computeIfAbsent(lineage, unknown -> new PublishedShards());
+    public PublishedShards published(String lineage) {
+        return byLineage.computeIfAbsent(lineage, unknown -> new PublishedShards());
     }
 
     public void readToEnd() {
@@ -49,7 +49,8 @@ public final class ShardFeed implements AutoCloseable {
         for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
             Matcher key = KEY.matcher(record.key() == null ? "" : new String(record.key(), UTF_8));
             if (key.matches()) {
-                board(key.group(1)).post(Integer.parseInt(key.group(2)), Long.parseLong(key.group(3)), record.value());
+                published(key.group(1))
+                        .post(Integer.parseInt(key.group(2)), Long.parseLong(key.group(3)), record.value());
             }
         }
     }

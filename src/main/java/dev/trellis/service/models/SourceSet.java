@@ -9,7 +9,7 @@ import java.util.UUID;
 
 /**
  * The sources that all instances of a service read. Instances whose topologies differ cannot share tasks, so the one that
- * started last publishes its sources, and the others take them up.
+ * started last publishes its sources, and the others switch to them.
  *
  * @param definitions each source as JSON
  */
