@@ -42,10 +42,9 @@ class AbortedTransactionsTest {
     @ParameterizedTest
     @ValueSource(longs = {1, 2, 3})
     void withTheStepJournal(long seed) {
-        // Enough records for the journal to delete pages.
+        // Enough records for the journal to delete pages, and a timeout short enough to depend on the replayed times.
         Sim sim = compare(
-                new Scenario(Samples.two("idleTimeout: 20s"), 4000, AbortedTransactionsTest::sendSymbol, true, 0),
-                seed);
+                new Scenario(Samples.two("idleTimeout: 1s"), 4000, AbortedTransactionsTest::sendSymbol, true, 0), seed);
         assertThat(sim.partitions.get(0).store.keySet())
                 .anyMatch(key -> CachedStore.keyOf(key).space() == KeyedStore.Space.STEPS);
         assertThat(sim.closings()).contains("end", "idle");
