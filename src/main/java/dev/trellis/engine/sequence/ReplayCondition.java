@@ -47,7 +47,7 @@ final class ReplayCondition {
     private static boolean fitsInOneRecord(HmmDefinition model) {
         Hmm hmm = model.hmm();
         long parameters = hmm.features().stream()
-                .mapToLong(feature -> 2L * feature.parameters() * hmm.size())
+                .mapToLong(feature -> 2L * feature.density().freeParameters() * hmm.size())
                 .sum();
         return hmm.size() <= MAX_STATES
                 && parameters <= MAX_PARAMETERS

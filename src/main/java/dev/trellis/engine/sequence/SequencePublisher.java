@@ -7,11 +7,11 @@ import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.handler.ResultSink;
 import dev.trellis.event.BadEvent;
 import dev.trellis.hmm.Decoder;
-import dev.trellis.hmm.Forecast;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Segment;
 import dev.trellis.internal.Work;
 import dev.trellis.internal.field.Row;
+import dev.trellis.internal.hmm.Forecast;
 import dev.trellis.model.HmmSettings;
 import java.util.List;
 import java.util.stream.Stream;
@@ -54,15 +54,21 @@ final class SequencePublisher {
         pendingSteps++;
         pendingSurprise += surprise;
         pendingOrigin = origin;
-        pendingIgnored = pendingIgnored.isEmpty()
-                ? row.ignored()
-                : Stream.concat(pendingIgnored.stream(), row.ignored().stream())
-                        .distinct()
-                        .toList();
-        monitor.applied(row.ignored().size());
+        pendingIgnored = union(union(pendingIgnored, row.ignored()), decoder.outliers());
+        monitor.applied(row.ignored().size() + decoder.outliers().size());
         monitor.surprised(surprise);
         monitor.stepped(keyState.sequence, origin, row);
         publishChange(subject, keyState, decoder);
+    }
+
+    private static List<String> union(List<String> some, List<String> others) {
+        return some.isEmpty()
+                ? others
+                : others.isEmpty()
+                        ? some
+                        : Stream.concat(some.stream(), others.stream())
+                                .distinct()
+                                .toList();
     }
 
     private void publishChange(Subject subject, KeyState keyState, Decoder decoder) {

@@ -51,7 +51,7 @@ public final class ModelMeters {
         this.registry = registry;
         tags = Tags.of("model", model);
         events = counter("events", "Events taken in, each row of a batch counted");
-        ignored = counter("fields.ignored", "Fields left out because their value was unknown");
+        ignored = counter("fields.ignored", "Fields left out because their value was unknown or wild");
         changes = counter("state.changes", "Confident changes of state");
         overflow = counter("symbols.overflow", "New symbols left out because of maxSymbols");
         failedFits = counter("fits.failed", "Fits of online learning that failed");
