@@ -35,7 +35,7 @@ class ArchitectureTest {
             List.of("engine.sequence", "engine.classify", "engine.infer"),
             List.of("engine"),
             List.of("avro"),
-            List.of("service.wire"),
+            List.of("service.wire", "service.task"),
             List.of("files", "service.cluster"),
             List.of("files.read", "service.models"),
             List.of("files.run", "service.metrics"),

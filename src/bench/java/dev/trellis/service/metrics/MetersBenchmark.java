@@ -19,7 +19,7 @@ public class MetersBenchmark {
     public int shape;
 
     private Meters meters;
-    private PartitionMetrics census;
+    private PartitionMetrics partition;
     private List<String> states;
     private long events;
 
@@ -28,13 +28,13 @@ public class MetersBenchmark {
         Model model = RandomModels.model("bench", RandomModels.standard("categorical", shape));
         states = model.hmm().states();
         meters = new Meters(new FixedModels(model));
-        census = new PartitionMetrics(meters);
-        census.open();
+        partition = new PartitionMetrics(meters);
+        partition.open();
     }
 
     @Benchmark
     public void event() {
-        PartitionMetrics.Share share = census.of("bench");
+        PartitionMetrics.Share share = partition.of("bench");
         long now = ++events >> 8;
         share.received(1, now - 30, now);
         share.applied(0);
@@ -42,7 +42,7 @@ public class MetersBenchmark {
         share.moved(states.get((int) (events % shape)), states.get((int) ((events + 1) % shape)));
         share.announced();
         share.decided(3, true);
-        census.of("bench").grew(20);
+        partition.of("bench").grew(20);
         meters.of("bench").published(Channel.BELIEFS);
         meters.of("bench").published(Channel.DECODED);
     }

@@ -52,12 +52,12 @@ public final class Meters {
                 });
     }
 
-    void join(PartitionMetrics census) {
-        partitions.add(census);
+    void join(PartitionMetrics partition) {
+        partitions.add(partition);
     }
 
-    void leave(PartitionMetrics census) {
-        partitions.remove(census);
+    void leave(PartitionMetrics partition) {
+        partitions.remove(partition);
     }
 
     /** A name that is no model's is not a tag, because anyone can make up any number of those. */
@@ -89,7 +89,7 @@ public final class Meters {
     }
 
     private Stream<PartitionMetrics.Share> shares(DeployedModel deployed) {
-        return partitions.stream().flatMap(census -> Stream.ofNullable(census.find(deployed.name())));
+        return partitions.stream().flatMap(partition -> Stream.ofNullable(partition.find(deployed.name())));
     }
 
     /** Sums over all models, and the milliseconds that the timed records took. */

@@ -82,12 +82,12 @@ public final class PartitionMetrics implements AutoCloseable {
             count.lazySet(count.getPlain() + more);
         }
 
-        public void received(int events, long stamp, long now) {
+        public void received(int events, long recordTimestamp, long now) {
             meters().events.increment(events);
             if (now != timedAt || ++untimed == SAMPLED) {
                 timedAt = now;
                 untimed = 0;
-                meters().latency.record(now - stamp, TimeUnit.MILLISECONDS);
+                meters().latency.record(now - recordTimestamp, TimeUnit.MILLISECONDS);
             }
         }
 

@@ -21,6 +21,9 @@ import dev.trellis.internal.field.Field;
 import dev.trellis.service.cluster.Topics;
 import dev.trellis.service.metrics.PartitionMetrics;
 import dev.trellis.service.models.ShardFeed;
+import dev.trellis.service.task.DeadlineIndex;
+import dev.trellis.service.task.PeriodicWork;
+import dev.trellis.service.task.StoreBacking;
 import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.InputRecord;
 import dev.trellis.service.wire.ValueReader;
@@ -33,19 +36,19 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a partition's records, passes on those whose home is elsewhere, and gives the rest to their handlers. */
+/** Reads a partition's records, reroutes those that belong to another partition, and gives the rest to their handlers. */
 final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]> {
-    private final TopologyContext wiring;
-    private final String labels;
-    private final String rerouted;
+    private final TopologyContext shared;
+    private final String labelsTopic;
+    private final String reroutedTopic;
     private final ValueReader reader;
     private @Nullable Task task;
 
-    EngineProcessor(TopologyContext wiring) {
-        this.wiring = wiring;
-        labels = wiring.topics().of(Channel.LABELS);
-        rerouted = wiring.topics().rerouted();
-        reader = new ValueReader(wiring.registry(), null);
+    EngineProcessor(TopologyContext shared) {
+        this.shared = shared;
+        labelsTopic = shared.topics().of(Channel.LABELS);
+        reroutedTopic = shared.topics().rerouted();
+        reader = new ValueReader(shared.registry(), null);
     }
 
     @Override
@@ -73,53 +76,72 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
         }
     }
 
-    /** All that is on the heap for the partition. It goes when the task closes, and so with any aborted transaction. */
+    /** The partition's objects on the heap. They are dropped when the task closes, so none outlives an aborted transaction. */
     private final class Task implements ShardExchange {
         private final ProcessorContext<byte[], byte[]> context;
         private final int partition;
         private final PartitionMetrics metrics;
         private final Publisher publisher;
         private final Engine engine;
-        private final KeyedStore states;
+        private final KeyedStore store;
         private final Lock lock = new ReentrantLock();
         private final PeriodicWork periodicWork;
 
-        // The record in hand, as far as it has been made out.
-        private @Nullable ReroutedRecord parcel;
+        // What is known so far about the current record, for its rejection if it fails.
+        private @Nullable ReroutedRecord rerouted;
         private @Nullable DeployedModel model;
 
         Task(ProcessorContext<byte[], byte[]> context) {
             this.context = context;
             partition = context.taskId().partition();
-            metrics = new PartitionMetrics(wiring.meters());
-            StoreBacking backing = new StoreBacking(context.getStateStore(Topics.STATE_STORE), metrics);
-            Set<ModelId> stored = backing.measure();
+            metrics = new PartitionMetrics(shared.meters());
+            StoreBacking backing = new StoreBacking(
+                    context.getStateStore(Topics.STATE_STORE),
+                    (name, bytes) -> metrics.of(name).grew(bytes));
+            Set<ModelId> stored = backing.measure(metrics::of);
             DeadlineIndex deadlines = new DeadlineIndex(context.getStateStore(Topics.DEADLINE_STORE));
-            publisher = new Publisher(context, Topologies.ENGINE, wiring, metrics::of);
-            states = new CachedStore(backing, true, wiring.cacheBytes());
-            engine = new Engine(new Ports(states, deadlines, this, publisher));
+            publisher = new Publisher(context, Topologies.ENGINE, shared, metrics::of);
+            store = new CachedStore(backing, true, shared.cacheBytes());
+            engine = new Engine(new Ports(store, deadlines, this, publisher));
             stored.forEach(engine::resume);
-            periodicWork = new PeriodicWork(context, wiring, engine, deadlines, metrics, lock);
+            periodicWork = new PeriodicWork(
+                    context,
+                    shared.models(),
+                    engine,
+                    deadlines,
+                    now -> shared.drainedUntil().getAsLong(),
+                    this::runLocked);
             metrics.open();
-            wiring.open().add(partition, lock, states);
+            shared.open().add(partition, lock, store);
+        }
+
+        private void runLocked(Runnable work) {
+            lock.lock();
+            try {
+                work.run();
+                metrics.retain(engine.modelNames());
+            } finally {
+                lock.unlock();
+            }
         }
 
         void close() {
             periodicWork.close();
-            wiring.open().remove(partition, lock, states);
+            shared.open().remove(partition, lock, store);
             engine.close();
             metrics.close();
         }
 
         void process(Record<byte[], byte[]> record) {
             InputRecord read = InputRecord.of(record, context.recordMetadata().orElseThrow());
-            parcel = null;
+            rerouted = null;
             model = null;
             try {
-                parcel = read.origin().topic().equals(rerouted) ? ReroutedRecord.read(record.value()) : null;
-                handle(parcel == null ? read : parcel.original(), read);
+                rerouted = read.origin().topic().equals(reroutedTopic) ? ReroutedRecord.read(record.value()) : null;
+                handle(rerouted == null ? read : rerouted.original(), read);
             } catch (BadEvent bad) {
-                publisher.reject(parcel == null ? read : parcel.original(), model == null ? null : model.name(), bad);
+                publisher.reject(
+                        rerouted == null ? read : rerouted.original(), model == null ? null : model.name(), bad);
             }
         }
 
@@ -131,10 +153,10 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
                     ValueReader.key(original.key()),
                     original.origin(),
                     recordTimestamp,
-                    Math.max(recordTimestamp, wiring.drainedUntil().getAsLong()),
-                    parcel != null);
+                    Math.max(recordTimestamp, shared.drainedUntil().getAsLong()),
+                    rerouted != null);
             byte[] schema = original.header(ValueReader.SCHEMA_HEADER);
-            if (original.origin().topic().equals(labels)) {
+            if (original.origin().topic().equals(labelsTopic)) {
                 Label label = reader.label(original.origin().bytes(), schema);
                 Handler handler = handlerHere(label.model(), arrival, label.id(), read);
                 if (handler != null) {
@@ -143,7 +165,7 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
                 }
                 return;
             }
-            Event mapped = parcel == null ? null : parcel.event();
+            Event mapped = rerouted == null ? null : rerouted.event();
             observe(
                     arrival,
                     mapped != null
@@ -172,20 +194,20 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
         /** The record's handler, or null if the record has been passed to another partition. */
         private @Nullable Handler handlerHere(
                 @Nullable String named, Arrival arrival, @Nullable String id, InputRecord read) {
-            String name = parcel != null ? parcel.model() : named != null ? named : wiring.defaultModel();
-            DeployedModel deployed = wiring.models()
+            String name = rerouted != null ? rerouted.model() : named != null ? named : shared.defaultModel();
+            DeployedModel deployed = shared.models()
                     .require(name, read.partition(), read.origin().offset());
             model = deployed;
             Handler handler = engine.handler(deployed);
             String home = handler.home(arrival.key(), id);
             byte[] homeBytes = home == null ? null : home.getBytes(UTF_8);
-            if (homeBytes == null || Topics.home(homeBytes, wiring.partitions()) == partition) {
+            if (homeBytes == null || Topics.home(homeBytes, shared.partitions()) == partition) {
                 return handler;
             }
 
             publisher.reroute(
                     homeBytes,
-                    (parcel != null ? parcel : new ReroutedRecord(deployed.name(), read, null))
+                    (rerouted != null ? rerouted : new ReroutedRecord(deployed.name(), read, null))
                             .toBytes(Field.names(deployed.model().definition().fields())));
             return null;
         }
@@ -202,7 +224,7 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
 
         @Override
         public PublishedShards published(String lineage) {
-            return wiring.boards().apply(lineage);
+            return shared.publishedShards().apply(lineage);
         }
     }
 }

@@ -36,11 +36,11 @@ public final class Lookups {
         }
     }
 
-    public Lookups(Supplier<@Nullable KafkaStreams> running, TopologyContext wiring, String advertised) {
+    public Lookups(Supplier<@Nullable KafkaStreams> running, TopologyContext shared, String advertised) {
         this.running = running;
-        models = wiring.models();
-        partitions = wiring.partitions();
-        open = wiring.open();
+        models = shared.models();
+        partitions = shared.partitions();
+        open = shared.open();
         self = HostInfo.buildFromEndpoint(advertised);
     }
 
@@ -87,8 +87,7 @@ public final class Lookups {
 
     /** A sequence that this instance has. It includes events whose transaction is still open. */
     public Optional<StoredSequences.View> find(String model, String key, int top) {
-        return whileSettled(() ->
-                open.read(home(key), states -> new StoredSequences(id(model), states).find(key, top)));
+        return whileSettled(() -> open.read(home(key), store -> new StoredSequences(id(model), store).find(key, top)));
     }
 
     /** Some of this instance's keys that begin with a text. */
@@ -98,7 +97,7 @@ public final class Lookups {
                         open
                                 .read(
                                         partition,
-                                        states -> states.names(KeyedStore.Space.SEQUENCE, id(model), prefix, limit))
+                                        store -> store.names(KeyedStore.Space.SEQUENCE, id(model), prefix, limit))
                                 .stream())
                 .toList());
     }

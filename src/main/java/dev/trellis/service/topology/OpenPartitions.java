@@ -16,14 +16,14 @@ public final class OpenPartitions {
     private final Map<Integer, Open> open = new ConcurrentHashMap<>();
 
     /** Its stream thread holds the lock whenever it uses the state. */
-    private record Open(Lock lock, KeyedStore states) {}
+    private record Open(Lock lock, KeyedStore store) {}
 
-    void add(int partition, Lock lock, KeyedStore states) {
-        open.put(partition, new Open(lock, states));
+    void add(int partition, Lock lock, KeyedStore store) {
+        open.put(partition, new Open(lock, store));
     }
 
-    void remove(int partition, Lock lock, KeyedStore states) {
-        open.remove(partition, new Open(lock, states));
+    void remove(int partition, Lock lock, KeyedStore store) {
+        open.remove(partition, new Open(lock, store));
     }
 
     Set<Integer> numbers() {
@@ -41,7 +41,7 @@ public final class OpenPartitions {
             if (found != null && found.lock.tryLock(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)) {
                 try {
                     if (found.equals(open.get(partition))) {
-                        return query.apply(found.states);
+                        return query.apply(found.store);
                     }
                 } finally {
                     found.lock.unlock();

@@ -21,7 +21,7 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one processor's results, rerouted records and tallies to their topics. */
+/** Sends one processor's results, rerouted records and shards of learned counts to their topics. */
 final class Publisher implements ResultSink {
     private final ProcessorContext<byte[], byte[]> context;
     private final String name;
@@ -34,13 +34,13 @@ final class Publisher implements ResultSink {
     Publisher(
             ProcessorContext<byte[], byte[]> context,
             String name,
-            TopologyContext wiring,
+            TopologyContext shared,
             Function<String, ModelMonitor> monitors) {
         this.context = context;
         this.name = name;
         this.monitors = monitors;
-        meters = wiring.meters();
-        writer = new ResultWriter(wiring.format(), wiring.framing());
+        meters = shared.meters();
+        writer = new ResultWriter(shared.format(), shared.framing());
         Channel.OUTPUTS.forEach(channel -> sinks.put(channel, name + "-" + channel.word()));
     }
 
@@ -76,8 +76,8 @@ final class Publisher implements ResultSink {
         publish(new Result.Rejection(record.readableKey(), model, bad.reason(), bad.getMessage(), record.origin()));
     }
 
-    void reroute(byte @Nullable [] home, byte[] parcel) {
-        forward(home, parcel, name + "-" + Topologies.REROUTED);
+    void reroute(byte @Nullable [] home, byte[] value) {
+        forward(home, value, name + "-" + Topologies.REROUTED);
     }
 
     void shard(byte[] key, byte @Nullable [] shard) {

@@ -25,7 +25,7 @@ public record ReroutedRecord(
     /** What a broker's default limit leaves for a value, beside a key and a batch's own overhead. */
     private static final int MOST_BYTES = (1 << 20) - 2 * Limits.KEY_BYTES;
 
-    /** A source's original bytes only serve a rejection, so they stay behind if both would not fit. */
+    /** A source's original bytes are only needed for a rejection, so they are left out if they do not fit beside the event. */
     public byte[] toBytes(List<String> fields) {
         byte[] bytes = pack(original.origin(), fields);
         if (bytes.length > MOST_BYTES && event != null) {
@@ -69,7 +69,7 @@ public record ReroutedRecord(
                 return new ReroutedRecord(model, new InputRecord(key, origin, name -> schema), event);
             }
         } catch (BufferUnderflowException e) {
-            // It is some other stored value, and no more use here than stray bytes.
+            // It is a stored value of another kind, and is rejected like any other foreign bytes.
         }
         throw new BadEvent(Reason.UNREADABLE, "this topic is internal, and Trellis did not write the record");
     }

@@ -18,58 +18,57 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps the records of one of the user's topics to events, and sends each to its key's partition. */
 final class SourceProcessor implements Processor<byte[], byte[], byte[], byte[]> {
-    private final TopologyContext wiring;
+    private final TopologyContext shared;
     private final String name;
     private final List<SourceReader> readers;
     private @Nullable ProcessorContext<byte[], byte[]> context;
     private @Nullable Publisher publisher;
 
-    SourceProcessor(TopologyContext wiring, String name, List<Source> sources) {
-        this.wiring = wiring;
+    SourceProcessor(TopologyContext shared, String name, List<Source> sources) {
+        this.shared = shared;
         this.name = name;
         readers = sources.stream()
-                .map(source -> new SourceReader(source, wiring.registry()))
+                .map(source -> new SourceReader(source, shared.registry()))
                 .toList();
     }
 
     @Override
     public void init(ProcessorContext<byte[], byte[]> given) {
         context = given;
-        publisher = new Publisher(given, name, wiring, model -> ModelMonitor.NONE);
+        publisher = new Publisher(given, name, shared, model -> ModelMonitor.NONE);
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
-        InputRecord incoming =
+        InputRecord input =
                 InputRecord.of(record, requireNonNull(context).recordMetadata().orElseThrow());
         Publisher out = requireNonNull(publisher);
         BadEvent unreadable = null;
         boolean matched = false;
         for (SourceReader reader : readers) {
             try {
-                SourceReader.Match match = reader.match(incoming);
+                SourceReader.Match match = reader.match(input);
                 if (match != null) {
                     matched = true;
-                    reader.source().models().forEach(model -> send(reader, match, incoming, model, out));
+                    reader.source().models().forEach(model -> send(reader, match, input, model, out));
                 }
             } catch (BadEvent bad) {
                 unreadable = bad;
             }
         }
         if (unreadable != null) {
-            out.reject(incoming, null, unreadable);
+            out.reject(input, null, unreadable);
         } else if (!matched) {
-            wiring.meters().filtered(incoming.origin().topic());
+            shared.meters().filtered(input.origin().topic());
         }
     }
 
-    private void send(
-            SourceReader reader, SourceReader.Match match, InputRecord incoming, String model, Publisher out) {
+    private void send(SourceReader reader, SourceReader.Match match, InputRecord input, String model, Publisher out) {
         byte[] key = match.key() == null ? null : match.key().getBytes(UTF_8);
-        InputRecord keyed = new InputRecord(key, incoming.origin(), incoming.headers());
+        InputRecord keyed = new InputRecord(key, input.origin(), input.headers());
         try {
-            DeployedModel deployed = wiring.models()
-                    .require(model, incoming.partition(), incoming.origin().offset());
+            DeployedModel deployed = shared.models()
+                    .require(model, input.partition(), input.origin().offset());
             Event event = reader.event(match, deployed.model().definition().fields());
             out.reroute(
                     key,

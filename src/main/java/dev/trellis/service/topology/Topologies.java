@@ -1,6 +1,8 @@
 package dev.trellis.service.topology;
 
 import dev.trellis.service.cluster.Topics;
+import dev.trellis.service.task.DeadlineIndex;
+import dev.trellis.service.task.StoreBacking;
 import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.Source;
 import java.time.Duration;
@@ -12,15 +14,10 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.AutoOffsetReset;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.api.ProcessorSupplier;
-import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.StoreBuilder;
-import org.apache.kafka.streams.state.Stores;
 
 /** Builds the topology: one processor for Trellis's own input topics, and one for each of the user's. */
 public final class Topologies {
@@ -32,8 +29,8 @@ public final class Topologies {
 
     private Topologies() {}
 
-    public static Topology build(TopologyContext wiring, List<Source> all) {
-        Topics topics = wiring.topics();
+    public static Topology build(TopologyContext shared, List<Source> all) {
+        Topics topics = shared.topics();
         // The engine comes first, so that its tasks keep their ids, and their state, as sources come and go.
         Topology topology = source(
                         new Topology(),
@@ -43,12 +40,12 @@ public final class Topologies {
                         topics.rerouted())
                 .addProcessor(
                         ENGINE,
-                        (ProcessorSupplier<byte[], byte[], byte[], byte[]>) () -> new EngineProcessor(wiring),
+                        (ProcessorSupplier<byte[], byte[], byte[], byte[]>) () -> new EngineProcessor(shared),
                         "input")
-                .addStateStore(store(Topics.STATE_STORE).withCachingEnabled(), ENGINE)
-                .addStateStore(store(Topics.DEADLINE_STORE), ENGINE);
+                .addStateStore(StoreBacking.store(Topics.STATE_STORE), ENGINE)
+                .addStateStore(DeadlineIndex.store(Topics.DEADLINE_STORE), ENGINE);
         Channel.OUTPUTS.forEach(channel -> sink(topology, ENGINE, channel.word(), topics.of(channel)));
-        reroutingSink(topology, ENGINE, wiring);
+        reroutingSink(topology, ENGINE, shared);
         topology.addSink(
                 ENGINE + "-" + TALLIES,
                 topics.tallies(),
@@ -64,15 +61,15 @@ public final class Topologies {
                             .addProcessor(
                                     name,
                                     (ProcessorSupplier<byte[], byte[], byte[], byte[]>)
-                                            () -> new SourceProcessor(wiring, name, sources),
+                                            () -> new SourceProcessor(shared, name, sources),
                                     name + "-input");
                     sink(topology, name, Channel.REJECTED.word(), topics.of(Channel.REJECTED));
-                    reroutingSink(topology, name, wiring);
+                    reroutingSink(topology, name, shared);
                 });
         return topology;
     }
 
-    /** Streams may never choose where to read, for it would skip or repeat in silence. {@code InputPositions} does. */
+    /** Has no offset reset, which would silently skip or repeat records. {@code InputPositions} sets where to read. */
     private static Topology source(Topology topology, String name, String... topics) {
         return topology.addSource(
                 AutoOffsetReset.none(),
@@ -93,24 +90,20 @@ public final class Topologies {
         topology.addSink(parent + "-" + word, topic, new ByteArraySerializer(), new ByteArraySerializer(), parent);
     }
 
-    /** Partitions by a fixed count, so that a topic that is given more cannot pass a record round for ever. */
+    /** Partitions by a fixed count, so that adding partitions to the topic cannot make a record be rerouted for ever. */
     @SuppressWarnings("removal") // The interface's one abstract method is the deprecated one.
     private static StreamPartitioner<byte[], byte[]> among(int partitions) {
         return (topic, key, value, count) ->
                 key == null ? Optional.empty() : Optional.of(Set.of(Topics.home(key, partitions)));
     }
 
-    private static void reroutingSink(Topology topology, String parent, TopologyContext wiring) {
+    private static void reroutingSink(Topology topology, String parent, TopologyContext shared) {
         topology.addSink(
                 parent + "-" + REROUTED,
-                wiring.topics().rerouted(),
+                shared.topics().rerouted(),
                 new ByteArraySerializer(),
                 new ByteArraySerializer(),
-                among(wiring.partitions()),
+                among(shared.partitions()),
                 parent);
-    }
-
-    private static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
-        return Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
     }
 }

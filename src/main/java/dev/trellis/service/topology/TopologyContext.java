@@ -22,7 +22,7 @@ public record TopologyContext(
         int partitions,
         Models models,
         @Nullable String defaultModel,
-        Function<String, PublishedShards> boards,
+        Function<String, PublishedShards> publishedShards,
         LongSupplier drainedUntil,
         Format format,
         Framing framing,

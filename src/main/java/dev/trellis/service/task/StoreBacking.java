@@ -1,33 +1,53 @@
-package dev.trellis.service.topology;
+package dev.trellis.service.task;
 
+import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.sequence.StoredSequences;
 import dev.trellis.engine.state.CachedStore;
 import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.engine.state.ModelId;
 import dev.trellis.internal.codec.StoredValue;
-import dev.trellis.service.metrics.PartitionMetrics;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 
 /** A partition's state store, as the engine's bytes. */
-final class StoreBacking implements CachedStore.Backing {
+public final class StoreBacking implements CachedStore.Backing {
     private final KeyValueStore<Bytes, byte[]> store;
-    private final PartitionMetrics metrics;
+    private final ObjIntConsumer<String> growth;
 
-    StoreBacking(KeyValueStore<Bytes, byte[]> store, PartitionMetrics metrics) {
+    /**
+     * Wraps a store.
+     *
+     * @param growth hears by how many bytes a model's stored values have grown
+     */
+    public StoreBacking(KeyValueStore<Bytes, byte[]> store, ObjIntConsumer<String> growth) {
         this.store = store;
-        this.metrics = metrics;
+        this.growth = growth;
     }
 
-    /** Counts what the store holds already, so that gauges are right after a restart or a rebalance, and returns whose it is. */
-    Set<ModelId> measure() {
+    /** The store that holds the state. Its cache leaves the changelog one write for each key and commit. */
+    public static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
+        return Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray())
+                .withCachingEnabled();
+    }
+
+    /**
+     * Reports what the store already holds, so that gauges are right after a restart or a rebalance.
+     *
+     * @return the models that have state here
+     */
+    public Set<ModelId> measure(Function<String, ModelMonitor> monitors) {
         Set<ModelId> models = new HashSet<>();
         try (KeyValueIterator<Bytes, byte[]> all = store.all()) {
             all.forEachRemaining(entry -> {
@@ -37,7 +57,7 @@ final class StoreBacking implements CachedStore.Backing {
                     models.add(key.model());
                     grew(key.model().name(), key.space().measured() ? entry.value.length : 0);
                     if (key.space() == KeyedStore.Space.SEQUENCE) {
-                        metrics.of(key.model().name()).moved(null, StoredSequences.stateOf(payload.bytes()));
+                        monitors.apply(key.model().name()).moved(null, StoredSequences.stateOf(payload.bytes()));
                     }
                 }
             });
@@ -68,6 +88,6 @@ final class StoreBacking implements CachedStore.Backing {
 
     @Override
     public void grew(String model, int bytes) {
-        metrics.of(model).grew(bytes);
+        growth.accept(model, bytes);
     }
 }

@@ -1,34 +1,34 @@
-package dev.trellis.service.topology;
+package dev.trellis.service.task;
 
 import dev.trellis.engine.Engine;
 import dev.trellis.engine.handler.Handler;
 import dev.trellis.engine.state.KeyedStore;
+import dev.trellis.engine.state.ModelDirectory;
 import dev.trellis.engine.state.ModelId;
-import dev.trellis.service.metrics.PartitionMetrics;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.locks.Lock;
+import java.util.concurrent.Executor;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
-import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A partition's work that no record sets off: deadlines, sharing what was learned, and clearing away deleted models.
+ * A partition's work that runs on a timer: deadlines, sharing what was learned, and clearing away deleted models.
  * Every punctuation costs a transaction, so the quick one runs only while there is something to do.
  */
-final class PeriodicWork {
+public final class PeriodicWork {
     private static final Duration QUICK = Duration.ofMillis(200);
     private static final Duration SLOW = Duration.ofSeconds(3);
     private static final Duration SWEEP_BUDGET = Duration.ofMillis(150);
 
-    private final ProcessorContext<byte[], byte[]> context;
-    private final TopologyContext wiring;
+    private final ProcessingContext context;
+    private final ModelDirectory models;
     private final Engine engine;
     private final DeadlineIndex deadlines;
-    private final PartitionMetrics metrics;
-    private final Lock lock;
+    private final Clock clock;
+    private final Executor runner;
     private final Cancellable slow;
 
     /** The models whose deadlines have passed but must wait. */
@@ -36,32 +36,48 @@ final class PeriodicWork {
 
     private @Nullable Cancellable quick;
 
-    PeriodicWork(
-            ProcessorContext<byte[], byte[]> context,
-            TopologyContext wiring,
+    /** The time that deadlines are measured in. */
+    public interface Clock {
+        /** Called once in each round of work. Deadlines up to the time that it returns may fire. */
+        long advance(long wallTime);
+
+        /** The furthest that the clock could have got by now. */
+        default long upperBound(long wallTime) {
+            return wallTime;
+        }
+    }
+
+    /**
+     * Schedules the work.
+     *
+     * @param runner runs each round at once on the calling thread, with whatever must surround it, such as a lock
+     */
+    public PeriodicWork(
+            ProcessingContext context,
+            ModelDirectory models,
             Engine engine,
             DeadlineIndex deadlines,
-            PartitionMetrics metrics,
-            Lock lock) {
-        this.lock = lock;
+            Clock clock,
+            Executor runner) {
         this.context = context;
-        this.wiring = wiring;
+        this.models = models;
         this.engine = engine;
         this.deadlines = deadlines;
-        this.metrics = metrics;
+        this.clock = clock;
+        this.runner = runner;
         slow = context.schedule(SLOW, PunctuationType.WALL_CLOCK_TIME, this::run);
         hurry();
     }
 
-    /** A handler has just taken a record. */
-    void after(Handler handler) {
+    /** Starts the quick punctuator if the record that a handler just took has left work for it. */
+    public void after(Handler handler) {
         if (quick == null && (handler.unshared() || isDeadlineNear(context.currentSystemTimeMs()))) {
             hurry();
         }
     }
 
     private boolean isDeadlineNear(long now) {
-        return deadlines.earliest() <= now + SLOW.toMillis();
+        return deadlines.earliest() <= clock.upperBound(now) + SLOW.toMillis();
     }
 
     private void hurry() {
@@ -69,22 +85,16 @@ final class PeriodicWork {
     }
 
     private void run(long now) {
-        lock.lock();
-        try {
-            tidy(now);
-        } finally {
-            lock.unlock();
-        }
+        runner.execute(() -> tidy(now));
     }
 
     private void tidy(long now) {
-        if (waiting.removeIf(model -> Engine.canExpire(wiring.models(), model))) {
+        if (waiting.removeIf(model -> Engine.canExpire(models, model))) {
             deadlines.rewind();
         }
-        long drained = wiring.drainedUntil().getAsLong();
-        deadlines.sweep(drained, SWEEP_BUDGET, (key, deadline) -> expire(key, deadline, drained));
-        boolean busy = engine.tidy(wiring.models()) || isDeadlineNear(now);
-        metrics.retain(engine.modelNames());
+        long reached = clock.advance(now);
+        deadlines.sweep(reached, SWEEP_BUDGET, (key, deadline) -> expire(key, deadline, reached));
+        boolean busy = engine.tidy(models) || isDeadlineNear(now);
         if (busy && quick == null) {
             hurry();
         } else if (!busy && quick != null) {
@@ -94,15 +104,15 @@ final class PeriodicWork {
     }
 
     private boolean expire(KeyedStore.Key key, long deadline, long now) {
-        boolean done = engine.expire(wiring.models(), key, deadline, now);
+        boolean done = engine.expire(models, key, deadline, now);
         if (!done) {
             waiting.add(key.model());
         }
         return done;
     }
 
-    /** Streams keeps the punctuators of a task that it revives, and these would go on with the state of before. */
-    void close() {
+    /** Cancels the punctuators. Streams keeps them when it revives a task, and they would then use the old engine. */
+    public void close() {
         slow.cancel();
         if (quick != null) {
             quick.cancel();

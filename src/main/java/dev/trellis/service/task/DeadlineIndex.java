@@ -1,4 +1,4 @@
-package dev.trellis.service.topology;
+package dev.trellis.service.task;
 
 import dev.trellis.engine.state.CachedStore;
 import dev.trellis.engine.state.Deadlines;
@@ -9,19 +9,22 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
 
 /** A partition's deadlines, as an index in order of time. */
-final class DeadlineIndex implements Deadlines {
+public final class DeadlineIndex implements Deadlines {
     private static final byte[] PRESENT = {StoredValue.FIRST_FORMAT};
     private static final Bytes LOWEST = Bytes.wrap(new byte[Long.BYTES]);
     private static final int AT_ONCE = 1000;
 
     private final KeyValueStore<Bytes, byte[]> store;
 
-    /** No entry is below this, except those that were left. Scans begin here, and so never wade through the tombstones of earlier sweeps. */
+    /** Where scans begin, so that they skip the tombstones of earlier sweeps. Only postponed entries are below it. */
     private Bytes floor = LOWEST;
 
     private long earliest;
@@ -31,16 +34,21 @@ final class DeadlineIndex implements Deadlines {
         boolean expire(KeyedStore.Key key, long deadline);
     }
 
-    DeadlineIndex(KeyValueStore<Bytes, byte[]> store) {
+    public DeadlineIndex(KeyValueStore<Bytes, byte[]> store) {
         this.store = store;
     }
 
+    /** The store that holds an index. It is not cached, because each scan would have to merge the cache. */
+    public static StoreBuilder<KeyValueStore<Bytes, byte[]>> store(String name) {
+        return Stores.keyValueStoreBuilder(Stores.persistentKeyValueStore(name), Serdes.Bytes(), Serdes.ByteArray());
+    }
+
     /** No deadline is before this. */
-    long earliest() {
+    public long earliest() {
         return earliest;
     }
 
-    /** Makes the next sweep begin with the deadlines that were left. */
+    /** Makes the next sweep begin with the deadlines that were postponed. */
     void rewind() {
         floor = LOWEST;
         earliest = 0;
