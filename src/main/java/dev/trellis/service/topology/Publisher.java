@@ -8,8 +8,6 @@ import dev.trellis.engine.event.Result;
 import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.handler.ResultSink;
 import dev.trellis.event.BadEvent;
-import dev.trellis.event.Reason;
-import dev.trellis.internal.Limits;
 import dev.trellis.service.metrics.Meters;
 import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.InputRecord;
@@ -52,14 +50,9 @@ final class Publisher implements ResultSink {
     @Override
     public void publish(Result result) {
         byte[] value = writer.write(result);
-        if (value.length > Limits.RECORD_BYTES && result instanceof Result.Finding finding && current != null) {
-            // An oversized record would fail the transaction, and again after every restart.
-            publish(new Result.Rejection(
-                    result.key(),
-                    finding.subject().model(),
-                    Reason.TOO_LARGE,
-                    "its result has " + value.length + " bytes; the limit is " + Limits.RECORD_BYTES,
-                    current));
+        Result.Rejection tooLarge = current == null ? null : ResultWriter.rejectionIfTooLarge(result, value, current);
+        if (tooLarge != null) {
+            publish(tooLarge);
             return;
         }
         Channel channel = Channel.of(result);

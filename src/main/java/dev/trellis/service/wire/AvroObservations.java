@@ -42,7 +42,7 @@ final class AvroObservations {
     }
 
     private @Nullable Object text() throws IOException {
-        return present() ? in.readString() : null;
+        return present() ? AvroBytes.readText(in) : null;
     }
 
     private @Nullable Object integer() throws IOException {
@@ -56,7 +56,7 @@ final class AvroObservations {
             case 1 -> in.readBoolean();
             case 2 -> in.readLong();
             case 3 -> in.readDouble();
-            case 4 -> in.readString();
+            case 4 -> AvroBytes.readText(in);
             default -> throw new IOException("a union has no branch " + branch);
         };
     }
@@ -64,7 +64,7 @@ final class AvroObservations {
     private Values fields(Cells cells, Item item) throws IOException {
         cells.clear();
         for (long left = in.readMapStart(); left > 0; left = left == 1 ? in.mapNext() : left - 1) {
-            cells.add(in.readString(), item.read());
+            cells.add(AvroBytes.readText(in), item.read());
         }
         return cells.values();
     }

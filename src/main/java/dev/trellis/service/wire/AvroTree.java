@@ -44,8 +44,8 @@ final class AvroTree {
             case ARRAY -> array(schema, depth);
             case UNION -> value(schema.getTypes().get(in.readIndex()), depth + 1);
             case ENUM -> NODES.textNode(schema.getEnumSymbols().get(in.readEnum()));
-            case STRING -> NODES.textNode(in.readString());
-            case BYTES -> bytes(schema, in.readBytes(null).array());
+            case STRING -> NODES.textNode(AvroBytes.readText(in));
+            case BYTES -> bytes(schema, AvroBytes.read(in));
             case FIXED -> fixed(schema);
             case INT, LONG -> NODES.numberNode(inMillisIfTime(schema, in.readLong()));
             // By way of its text, so that the float 0.1 is the number 0.1.
@@ -67,7 +67,7 @@ final class AvroTree {
     private JsonNode map(Schema schema, int depth) throws IOException {
         ObjectNode node = NODES.objectNode();
         for (long left = in.readMapStart(); left > 0; left = left == 1 ? in.mapNext() : left - 1) {
-            node.set(in.readString(), value(schema.getValueType(), depth + 1));
+            node.set(AvroBytes.readText(in), value(schema.getValueType(), depth + 1));
         }
         return node;
     }

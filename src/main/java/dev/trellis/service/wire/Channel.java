@@ -4,6 +4,7 @@ import dev.trellis.engine.event.Result;
 import java.util.List;
 import java.util.Locale;
 import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecord;
 
 /** A public topic, and the schema of its values. */
 public enum Channel {
@@ -25,15 +26,20 @@ public enum Channel {
     }
 
     public Schema schema() {
+        return newRecord().getSchema();
+    }
+
+    /** An empty object of the class that is generated from the schema. */
+    SpecificRecord newRecord() {
         return switch (this) {
-            case OBSERVATIONS -> dev.trellis.avro.Observation.getClassSchema();
-            case LABELS -> dev.trellis.avro.Label.getClassSchema();
-            case BELIEFS -> dev.trellis.avro.Belief.getClassSchema();
-            case CHANGES -> dev.trellis.avro.Change.getClassSchema();
-            case DECODED -> dev.trellis.avro.Run.getClassSchema();
-            case CLASSIFICATIONS -> dev.trellis.avro.Classification.getClassSchema();
-            case INFERENCES -> dev.trellis.avro.Inference.getClassSchema();
-            case REJECTED -> dev.trellis.avro.Rejection.getClassSchema();
+            case OBSERVATIONS -> new dev.trellis.avro.Observation();
+            case LABELS -> new dev.trellis.avro.Label();
+            case BELIEFS -> new dev.trellis.avro.Belief();
+            case CHANGES -> new dev.trellis.avro.Change();
+            case DECODED -> new dev.trellis.avro.Run();
+            case CLASSIFICATIONS -> new dev.trellis.avro.Classification();
+            case INFERENCES -> new dev.trellis.avro.Inference();
+            case REJECTED -> new dev.trellis.avro.Rejection();
         };
     }
 

@@ -6,6 +6,7 @@ import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Result;
 import dev.trellis.engine.event.Subject;
 import dev.trellis.event.Event;
+import dev.trellis.event.Reason;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.text.Text;
 import java.io.IOException;
@@ -27,8 +28,24 @@ public final class ResultWriter {
     private byte @Nullable [] lastOriginal;
 
     public ResultWriter(Format format, Framing framing) {
-        out = ValueWriter.of(format, framing);
+        this(format, ValueWriter.of(format, framing));
+    }
+
+    ResultWriter(Format format, ValueWriter out) {
+        this.out = out;
         originalBytes = (Limits.RECORD_BYTES - REJECTION_BYTES) / 4 * (format == Format.JSON ? 3 : 4);
+    }
+
+    /**
+     * The rejection to publish in place of a result whose bytes do not fit a record, or null if they fit. An oversized
+     * record would fail the transaction, and again after every restart.
+     */
+    public static Result.@Nullable Rejection rejectionIfTooLarge(Result result, byte[] bytes, Origin origin) {
+        if (bytes.length <= Limits.RECORD_BYTES || !(result instanceof Result.Finding finding)) {
+            return null;
+        }
+        String message = "its result has " + bytes.length + " bytes; the limit is " + Limits.RECORD_BYTES;
+        return new Result.Rejection(result.key(), finding.subject().model(), Reason.TOO_LARGE, message, origin);
     }
 
     public byte[] write(Result result) {

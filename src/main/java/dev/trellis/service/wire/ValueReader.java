@@ -10,8 +10,6 @@ import dev.trellis.event.BadEvent;
 import dev.trellis.event.Reason;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.text.Text;
-import it.unimi.dsi.fastutil.longs.Long2ObjectMap;
-import it.unimi.dsi.fastutil.longs.Long2ObjectOpenHashMap;
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -22,9 +20,9 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
-import org.apache.avro.SystemLimitException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.specific.SpecificRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Reads record values in any of the accepted encodings, for one thread. Every fault is a {@link BadEvent}. */
@@ -36,15 +34,13 @@ public final class ValueReader {
     private static final int CONFLUENT_HEADER = 5;
     private static final int GUID_HEADER = 17;
 
-    static {
-        // Avro allocates a string's claimed length before reading it, and takes its limits from these properties only.
-        System.setProperty(SystemLimitException.MAX_STRING_LENGTH_PROPERTY, Integer.toString(Limits.RECORD_BYTES));
-        System.setProperty(SystemLimitException.MAX_BYTES_LENGTH_PROPERTY, Integer.toString(Limits.RECORD_BYTES));
-    }
-
     private final @Nullable SchemaRegistry registry;
     private final @Nullable Schema own;
-    private final Long2ObjectMap<Schema> byFingerprint = new Long2ObjectOpenHashMap<>();
+    private final KnownSchemas known;
+
+    /** Ends the message for a record that needs a registry when there is none. */
+    private final String noRegistry;
+
     private final IdentityHashMap<Schema, Boolean> isObservation = new IdentityHashMap<>();
     private final Cells cells = new Cells();
     private final TimeReader times = new TimeReader(TimeReader.Settings.STANDARD);
@@ -64,10 +60,32 @@ public final class ValueReader {
      * @param own the schema of a user's topic, whose values may then also be bare Avro
      */
     public ValueReader(@Nullable SchemaRegistry registry, @Nullable Schema own) {
+        this(registry, own, KnownSchemas.OWN.with(Stream.ofNullable(own).toList()), "no --schema-registry-url is set");
+    }
+
+    private ValueReader(
+            @Nullable SchemaRegistry registry, @Nullable Schema own, KnownSchemas known, String noRegistry) {
         this.registry = registry;
         this.own = own;
-        Stream.concat(Stream.of(Channel.values()).map(Channel::schema), Stream.ofNullable(own))
-                .forEach(schema -> byFingerprint.put(SchemaNormalization.parsingFingerprint64(schema), schema));
+        this.known = known;
+        this.noRegistry = noRegistry;
+    }
+
+    /** A reader whose messages are for users of the Serdes, who have no flags to set. */
+    public static ValueReader forLibrary(@Nullable SchemaRegistry registry, KnownSchemas known) {
+        return new ValueReader(registry, null, known, "this Serde has none; use ResultSerdes.registry(url)");
+    }
+
+    /** A result as an object of its generated class, whichever version of the schema wrote it. */
+    public SpecificRecord result(Channel channel, byte[] value, byte @Nullable [] schemaHeader) {
+        Payload payload = payload(value, schemaHeader);
+        Schema writer = payload.schema;
+        if (writer != null && !writer.getName().equals(channel.schema().getName())) {
+            throw ObservationParts.unreadable("the value's schema is " + writer.getName());
+        }
+        SpecificRecord record = channel.newRecord();
+        RecordBuilder.fill(record, tree(payload));
+        return record;
     }
 
     public Observation observation(byte @Nullable [] value, byte @Nullable [] schemaHeader) {
@@ -162,7 +180,7 @@ public final class ValueReader {
             return new Payload(value, 0, registered(header));
         }
         if (value.length >= SINGLE_OBJECT_HEADER && value[0] == (byte) 0xC3 && value[1] == 1) {
-            Schema schema = byFingerprint.get(
+            Schema schema = known.find(
                     ByteBuffer.wrap(value).order(ByteOrder.LITTLE_ENDIAN).getLong(2));
             if (schema == null && own == null) {
                 throw new BadEvent(Reason.UNKNOWN_SCHEMA, "single-object Avro with the fingerprint of no known schema");
@@ -177,9 +195,7 @@ public final class ValueReader {
 
     private @Nullable Schema registered(byte[] reference) {
         if (registry == null) {
-            throw new BadEvent(
-                    Reason.UNKNOWN_SCHEMA,
-                    "the record is framed for a schema registry, but no --schema-registry-url is set");
+            throw new BadEvent(Reason.UNKNOWN_SCHEMA, "the record is framed for a schema registry, but " + noRegistry);
         }
         ByteBuffer in = ByteBuffer.wrap(reference);
         if (reference.length >= CONFLUENT_HEADER && reference[0] == 0) {
