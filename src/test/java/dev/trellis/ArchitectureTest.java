@@ -36,7 +36,7 @@ class ArchitectureTest {
             List.of("engine"),
             List.of("avro"),
             List.of("service.wire", "service.task"),
-            List.of("files", "service.cluster"),
+            List.of("files", "service.cluster", "kafka"),
             List.of("files.read", "service.models"),
             List.of("files.run", "service.metrics"),
             List.of("service.topology"),
