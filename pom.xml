@@ -17,6 +17,8 @@
     <avro.version>1.12.2</avro.version>
     <jmh.version>1.37</jmh.version>
     <test.jvm>--add-modules jdk.incubator.vector -Xmx2g -XX:+UseParallelGC</test.jvm>
+    <!-- JaCoCo sets this, except under -Dquick. -->
+    <coverage.agent/>
     <!-- Numbers and bytes travel in arrays, also inside records. -->
     <nullaway>-XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=false -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.(Spec|Mixin|Parameters|Option)</nullaway>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -Xep:ArrayRecordComponent:OFF</errorprone>
@@ -272,7 +274,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>${test.jvm}</argLine>
+          <argLine>@{coverage.agent} ${test.jvm}</argLine>
         </configuration>
         <executions>
           <!-- Without the incubator module, so on the scalar kernels, and in a small heap. -->
@@ -326,7 +328,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>${test.jvm}</argLine>
+          <argLine>@{coverage.agent} ${test.jvm}</argLine>
         </configuration>
       </plugin>
       <plugin>
@@ -462,6 +464,31 @@
                 <goals>
                   <goal>integration-test</goal>
                   <goal>verify</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- Writes target/site/jacoco. Code that tests run in a process of its own is not counted. -->
+          <plugin>
+            <groupId>org.jacoco</groupId>
+            <artifactId>jacoco-maven-plugin</artifactId>
+            <version>0.8.14</version>
+            <configuration>
+              <propertyName>coverage.agent</propertyName>
+              <includes>
+                <include>dev/trellis/**</include>
+              </includes>
+              <!-- Generated classes, and the kernels, which must stay small enough for the JIT to inline. -->
+              <excludes>
+                <exclude>dev/trellis/avro/**</exclude>
+                <exclude>dev/trellis/internal/math/**</exclude>
+              </excludes>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>prepare-agent</goal>
+                  <goal>report</goal>
                 </goals>
               </execution>
             </executions>
