@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * Serdes for the results of the service and of {@link ModelProcessor}.
  *
  * <pre>{@code
- * KStream<String, Belief> beliefs =
- *         builder.stream("trellis.beliefs", Consumed.with(Serdes.String(), ResultSerdes.avro().beliefs()));
+ * Serde<Belief> serde = ResultSerdes.avro().beliefs();
+ * KStream<String, Belief> beliefs = builder.stream("trellis.beliefs", Consumed.with(Serdes.String(), serde));
  * }</pre>
  *
  * <p>The factory method chooses how values are written. Every deserializer reads JSON and single-object Avro, and those
