@@ -41,7 +41,8 @@ public final class Bench {
                 Pipelines::throughput,
                 "latency",
                 Pipelines::latency));
-        suites.putAll(Map.of("faults", Faults::run, "restarts", Restarts::run, "scale", Scale::run));
+        suites.putAll(Map.of(
+                "faults", Faults::run, "restarts", Restarts::run, "scale", Scale::run, "encode", Library::encode));
         if (arguments.length == 0 || !suites.containsKey(arguments[0])) {
             System.err.println("usage: bin/bench " + String.join("|", suites.keySet()) + " [ARGUMENT...]");
             System.exit(2);

@@ -5,6 +5,7 @@ import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import dev.trellis.model.NetworkDefinition;
 import dev.trellis.service.metrics.MetersBenchmark;
+import dev.trellis.service.wire.EncodingBenchmark;
 import dev.trellis.service.wire.Json;
 import dev.trellis.support.RandomModels;
 import java.io.IOException;
@@ -157,6 +158,13 @@ final class Library {
             double own = jmh(GraphBenchmark.class, "cut", side);
             double scipy = Bench.peer(scratch, "ising", scratch, side)[0];
             Bench.row(side, own / 1e6, scipy / 1e6, Bench.ratio(scipy / own));
+        }
+    }
+
+    static void encode(Path scratch, List<String> unused) throws Exception {
+        Bench.row("Writer", "One belief, ns");
+        for (String writer : List.of("trellis", "buffered", "direct")) {
+            Bench.row(writer, jmh(EncodingBenchmark.class, "belief", writer));
         }
     }
 
