@@ -16,3 +16,4 @@ features:
   - type: poisson
     fields: [errors]
     rates: [[0.02], [0.1], [0.5], [2]]
+outliers: 0.001   # one wild reading moves no state

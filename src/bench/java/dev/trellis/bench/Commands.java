@@ -39,6 +39,7 @@ final class Commands {
                 List.of(
                         List.of(
                                 "train",
+                                "--plain",
                                 model,
                                 events,
                                 "--iterations",

@@ -244,6 +244,7 @@ final class Scale implements AutoCloseable {
                         "train, 2 iterations on one sequence of 10,000,000",
                         HEAP,
                         "train",
+                        "--plain",
                         "examples/machines.yaml",
                         events,
                         "--iterations",

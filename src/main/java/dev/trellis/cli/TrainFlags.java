@@ -44,7 +44,8 @@ final class TrainFlags {
     @Option(
             names = "--tolerance",
             paramLabel = "X",
-            description = "Stop when the log-likelihood gains less; 0 runs every iteration. Default: 1e-7 an event.")
+            description =
+                    "Stop when the log-likelihood gains less; 0 runs every iteration. Default: 2e-6 an event, or 1e-7 with --plain.")
     @Nullable
     Double tolerance;
 

@@ -177,9 +177,9 @@ class CommandsTest {
     @Test
     void trainingFromNothingPicksTypesAndStatesAndIsReproducible() throws IOException {
         Path events = simulated("--events", 6000, "--keys", 10, "--no-labels");
-        Run run = Run.of("train", events, "--states", "3..5", "--restarts", 3, "-o", folder.resolve("fit.yaml"));
+        Run run = Run.of("train", events, "--restarts", 3, "-o", folder.resolve("fit.yaml"));
         assertThat(run.err())
-                .contains("temperature: gaussian", "errors: poisson")
+                .contains("temperature: gaussian", "errors: negativeBinomial")
                 .containsPattern("\n4 .* <- chosen");
         Run.of(
                         "train",

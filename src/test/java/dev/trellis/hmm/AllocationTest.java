@@ -6,6 +6,7 @@ import dev.trellis.support.RandomModels;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -17,7 +18,7 @@ class AllocationTest {
     private static void assertAllocatesNothing(Runnable events) {
         com.sun.management.ThreadMXBean threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
         long bytes = Long.MAX_VALUE;
-        for (long end = System.nanoTime() + Duration.ofSeconds(60).toNanos();
+        for (long end = System.nanoTime() + Duration.ofSeconds(30).toNanos();
                 bytes >= EVENTS && System.nanoTime() < end; ) {
             long before = threads.getCurrentThreadAllocatedBytes();
             events.run();
@@ -43,6 +44,7 @@ class AllocationTest {
     void theFilterAndViterbisRecursion(String type, int states) {
         Hmm hmm = RandomModels.standard(type, states);
         double[] rows = RandomModels.events(hmm, EVENTS, 1);
+        IntStream.range(0, rows.length / 7).forEach(i -> rows[7 * i] = type.equals("full") ? rows[7 * i] : Double.NaN);
         Workspace workspace = new Workspace(hmm);
         Filter filter = new Filter(workspace);
         PathScores scores = new PathScores(states);

@@ -106,7 +106,7 @@ class ServiceIT {
         rig.send("observations", "k0", "{'model': 'machines', 'values': {'temperature': 'ERR'}}");
         assertThat(rig.run("train", "--from-topic", "-o", folder.resolve("new.yaml"))
                         .err())
-                .contains("errors: poisson", "temperature: gaussian", "\"ERR\" is not a number", "states: 4");
+                .contains("errors: negativeBinomial", "temperature: gaussian", "\"ERR\" is not a number", "states: 4");
     }
 
     @Test

@@ -211,8 +211,13 @@ final class Mixture implements Density {
     @Override
     public Density fit(Statistics statistics, double[] floors, int at) {
         List<Statistics> parts = ((CompoundStatistics) statistics).parts();
+        // A component may hold a repeated value whole: at this variance, its density times the sensor's resolution is
+        // 1.
+        double[] lower = Arrays.stream(floors, at, at + fields().size())
+                .map(floor -> Math.max(floor * 2 / Math.PI, Limits.LEAST_VARIANCE))
+                .toArray();
         List<Gaussian> fitted = IntStream.range(0, components.size())
-                .mapToObj(k -> components.get(k).fit(parts.get(k), floors, at))
+                .mapToObj(k -> components.get(k).fit(parts.get(k), lower, 0))
                 .toList();
         return new Mixture(Tables.distributions((Counts) parts.get(components.size()), weights), fitted);
     }

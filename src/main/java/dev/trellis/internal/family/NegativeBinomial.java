@@ -164,10 +164,7 @@ final class NegativeBinomial implements Density {
 
         /** For a count that is not small, with Stirling's series in place of the gamma function. */
         void addLargeLog(double count, double[] out, double[] logs) {
-            for (int j = 0; j < logs.length; j++) {
-                logs[j] = count + shape[j];
-            }
-            Kernels.ACTIVE.logarithm(logs);
+            Kernels.ACTIVE.logarithm(shape, count, logs);
             double constant = Math.log(2 * Math.PI) / 2 - Gamma.logGamma(count + 1);
             for (int j = 0; j < logs.length; j++) {
                 double z = count + shape[j];

@@ -61,8 +61,17 @@ public interface Kernels {
     /** Takes shift from logs, and sets out to their exponentials. No log may end above 0; those under -708 give 0. */
     void exponentiate(double[] logs, double shift, double[] out);
 
-    /** Replaces each value, which must be positive and finite, by its logarithm. */
-    void logarithm(double[] values);
+    /** Sets out to the logarithms of values + plus, which must be positive and finite. */
+    void logarithm(double[] values, double plus, double[] out);
+
+    /** Sets out to ((centres - x) * factors)^2. */
+    void squaredDistances(double x, double[] centres, double[] factors, double[] out);
+
+    /** Sets out to minus the absolute difference of first and second. */
+    void negativeGap(double[] first, double[] second, double[] out);
+
+    /** Adds factor * (the greater of first and second + extra) to out. */
+    void addGreater(double factor, double[] first, double[] second, double[] extra, double[] out);
 
     /** The Gaussian kernels of the same kind. */
     GaussianKernels gaussians();

@@ -13,26 +13,17 @@ public final class LogKernels {
             double power,
             double[] spare,
             double[] out) {
-        for (int j = 0; j < spare.length; j++) {
-            double z = (centres[j] - x) * factors[j];
-            spare[j] = z * z + 1;
-        }
-        Kernels.ACTIVE.logarithm(spare);
-        for (int j = 0; j < out.length; j++) {
-            out[j] += logNorms[j] - spare[j] * power;
-        }
+        Kernels.ACTIVE.squaredDistances(x, centres, factors, spare);
+        Kernels.ACTIVE.logarithm(spare, 1, spare);
+        Kernels.ACTIVE.addScaled(-power, spare, out);
+        Kernels.ACTIVE.addScaled(1, logNorms, out);
     }
 
     /** Adds factor * log(exp(first) + exp(second)) to out. The second must be finite. */
     public static void addLogSum(double factor, double[] first, double[] second, double[] spare, double[] out) {
         lesserOverGreater(first, second, spare);
-        for (int j = 0; j < spare.length; j++) {
-            spare[j] += 1;
-        }
-        Kernels.ACTIVE.logarithm(spare);
-        for (int j = 0; j < out.length; j++) {
-            out[j] += (Math.max(first[j], second[j]) + spare[j]) * factor;
-        }
+        Kernels.ACTIVE.logarithm(spare, 1, spare);
+        Kernels.ACTIVE.addGreater(factor, first, second, spare, out);
     }
 
     /** Sets first to weights * exp(first) / (exp(first) + exp(second)). The second must be finite. */
@@ -44,9 +35,7 @@ public final class LogKernels {
     }
 
     private static void lesserOverGreater(double[] first, double[] second, double[] out) {
-        for (int j = 0; j < out.length; j++) {
-            out[j] = -Math.abs(first[j] - second[j]);
-        }
+        Kernels.ACTIVE.negativeGap(first, second, out);
         Kernels.ACTIVE.exponentiate(out, 0, out);
     }
 }

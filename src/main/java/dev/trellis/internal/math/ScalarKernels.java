@@ -89,9 +89,31 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void logarithm(double[] values) {
-        for (int j = 0; j < values.length; j++) {
-            values[j] = Log.of(values[j]);
+    public void logarithm(double[] values, double plus, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            out[j] = Log.of(values[j] + plus);
+        }
+    }
+
+    @Override
+    public void squaredDistances(double x, double[] centres, double[] factors, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            double z = (centres[j] - x) * factors[j];
+            out[j] = z * z;
+        }
+    }
+
+    @Override
+    public void negativeGap(double[] first, double[] second, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            out[j] = -Math.abs(first[j] - second[j]);
+        }
+    }
+
+    @Override
+    public void addGreater(double factor, double[] first, double[] second, double[] extra, double[] out) {
+        for (int j = 0; j < out.length; j++) {
+            out[j] += ((first[j] > second[j] ? first[j] : second[j]) + extra[j]) * factor;
         }
     }
 }

@@ -17,13 +17,17 @@ final class VectorGaussianKernels implements GaussianKernels {
         for (int j = 0; j < width; j += LANES) {
             DoubleVector sum = fromArray(SPECIES, out, j);
             for (int d = 0, cell = j; d < fields; d++, cell += 3 * width) {
-                double value = x[at + d];
-                if (!Double.isNaN(value)) {
-                    DoubleVector z = fromArray(SPECIES, table, cell)
-                            .sub(broadcast(SPECIES, value))
-                            .mul(fromArray(SPECIES, table, cell + width));
-                    sum = sum.add(fromArray(SPECIES, table, cell + 2 * width).sub(z.mul(z)));
-                }
+                // A missing value is multiplied away. After a branch round the sum, the compiler would put it on the
+                // heap.
+                boolean missing = Double.isNaN(x[at + d]);
+                double value = missing ? 0 : x[at + d];
+                double present = missing ? 0 : 1;
+                DoubleVector z = fromArray(SPECIES, table, cell)
+                        .sub(broadcast(SPECIES, value))
+                        .mul(fromArray(SPECIES, table, cell + width));
+                sum = sum.add(fromArray(SPECIES, table, cell + 2 * width)
+                        .sub(z.mul(z))
+                        .mul(broadcast(SPECIES, present)));
             }
             sum.intoArray(out, j);
         }
@@ -63,15 +67,15 @@ final class VectorGaussianKernels implements GaussianKernels {
             DoubleVector firsts = fromArray(SPECIES, first, j);
             DoubleVector seconds = fromArray(SPECIES, second, j);
             for (int t = 0; t < count; t++) {
-                double value = x[at + t * stride];
-                if (!Double.isNaN(value)) {
-                    DoubleVector weight = fromArray(SPECIES, weights[t], j);
-                    DoubleVector error = broadcast(SPECIES, value).sub(middle);
-                    DoubleVector weighted = error.mul(weight);
-                    totals = totals.add(weight);
-                    firsts = firsts.add(weighted);
-                    seconds = seconds.add(weighted.mul(error));
-                }
+                boolean missing = Double.isNaN(x[at + t * stride]);
+                double value = missing ? 0 : x[at + t * stride];
+                double present = missing ? 0 : 1;
+                DoubleVector weight = fromArray(SPECIES, weights[t], j).mul(broadcast(SPECIES, present));
+                DoubleVector error = broadcast(SPECIES, value).sub(middle);
+                DoubleVector weighted = error.mul(weight);
+                totals = totals.add(weight);
+                firsts = firsts.add(weighted);
+                seconds = seconds.add(weighted.mul(error));
             }
             totals.intoArray(total, j);
             firsts.intoArray(first, j);

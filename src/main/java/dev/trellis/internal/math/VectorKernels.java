@@ -289,9 +289,12 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void logarithm(double[] values) {
+    public void logarithm(double[] values, double plus, double[] out) {
         for (int j = 0; j < values.length; j += LANES) {
-            LongVector bits = fromArray(SPECIES, values, j).reinterpretAsLongs().add(Log.CARRY);
+            LongVector bits = fromArray(SPECIES, values, j)
+                    .add(broadcast(SPECIES, plus))
+                    .reinterpretAsLongs()
+                    .add(Log.CARRY);
             DoubleVector k = bits.lanewise(VectorOperators.LSHR, 52)
                     .or(Log.TWO_TO_52)
                     .reinterpretAsDoubles()
@@ -316,7 +319,38 @@ final class VectorKernels implements Kernels {
                     .add(low)
                     .mul(s)
                     .add(k.mul(broadcast(SPECIES, Log.LN2)))
-                    .intoArray(values, j);
+                    .intoArray(out, j);
+        }
+    }
+
+    @Override
+    public void squaredDistances(double x, double[] centres, double[] factors, double[] out) {
+        for (int j = 0; j < out.length; j += LANES) {
+            DoubleVector z =
+                    fromArray(SPECIES, centres, j).sub(broadcast(SPECIES, x)).mul(fromArray(SPECIES, factors, j));
+            z.mul(z).intoArray(out, j);
+        }
+    }
+
+    @Override
+    public void negativeGap(double[] first, double[] second, double[] out) {
+        for (int j = 0; j < out.length; j += LANES) {
+            fromArray(SPECIES, first, j)
+                    .sub(fromArray(SPECIES, second, j))
+                    .abs()
+                    .neg()
+                    .intoArray(out, j);
+        }
+    }
+
+    @Override
+    public void addGreater(double factor, double[] first, double[] second, double[] extra, double[] out) {
+        for (int j = 0; j < out.length; j += LANES) {
+            DoubleVector one = fromArray(SPECIES, first, j);
+            DoubleVector other = fromArray(SPECIES, second, j);
+            DoubleVector sum =
+                    other.blend(one, one.compare(VectorOperators.GT, other)).add(fromArray(SPECIES, extra, j));
+            fromArray(SPECIES, out, j).add(sum.mul(broadcast(SPECIES, factor))).intoArray(out, j);
         }
     }
 }

@@ -11,6 +11,9 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses one field's family by how well it fits the states. Each candidate is fitted to the events, weighted by their
@@ -20,12 +23,18 @@ import java.util.List;
 final class FamilyChoice {
     private static final int UPDATES = 8;
 
+    /** A mixture's components part slowly. */
+    private static final int MIXTURE_UPDATES = 25;
+
     /** Another family must beat the Gaussian, which is the fastest and the best known, by so much an event and in all. */
     private static final double MARGIN_AN_EVENT = 0.005;
 
     private static final double MARGIN = 2;
 
+    private static final int COMPONENTS = 3;
+
     private final List<Density> candidates;
+    private final @Nullable Density mixture;
     private final double[] floor;
     private final double outliers;
 
@@ -37,8 +46,17 @@ final class FamilyChoice {
      */
     record Choice(Density guess, Density fitted, double score) {}
 
-    FamilyChoice(List<Density> candidates, double floor, double outliers) {
-        this.candidates = candidates;
+    /**
+     * Takes first guesses, the Gaussian first if there is one.
+     *
+     * @param labelled whether the user says what the states are. Such a state may have several modes, so a mixture is a
+     *     candidate too. Without labels, a mixture would swallow the states that are being looked for
+     */
+    FamilyChoice(List<Density> guesses, boolean labelled, double floor, double outliers) {
+        mixture = labelled && guesses.size() > 1 && guesses.get(0) instanceof Gaussian whole
+                ? whole.split(COMPONENTS, new SplittableRandom(0))
+                : null;
+        candidates = Stream.concat(guesses.stream(), Stream.ofNullable(mixture)).toList();
         this.floor = new double[] {floor};
         this.outliers = outliers;
     }
@@ -64,6 +82,7 @@ final class FamilyChoice {
     Choice best(double[] values, double[][] weights, int states) {
         return Collections.max(
                 candidates.stream()
+                        .filter(guess -> states > 1 || !guess.equals(mixture))
                         .map(guess -> judge(guess, values, weights, states))
                         .toList(),
                 Comparator.comparingDouble(Choice::score));
@@ -71,8 +90,22 @@ final class FamilyChoice {
 
     private Choice judge(Density guess, double[] values, double[][] weights, int states) {
         Density pooled = new Feature(guess, 1).select(new int[states]).density();
-        Density density = pooled;
-        for (int update = 0; update < UPDATES; update++) {
+        Density density = guess.equals(mixture) ? splitByState(values, weights, states) : pooled;
+        density = fit(density, pooled, guess.equals(mixture) ? MIXTURE_UPDATES : UPDATES, values, weights, states);
+        double penalty = density.freeParameters() * states * Math.log(values.length + 1.0) / 2
+                + (density instanceof Gaussian ? 0 : margin(values.length));
+        return new Choice(guess, density, logLikelihood(density, values, weights, states) - penalty);
+    }
+
+    /** Each state's own Gaussian, split into components. Components of all the data would leave a narrow state with only one. */
+    private Density splitByState(double[] values, double[][] weights, int states) {
+        Density pooled = new Feature(first(), 1).select(new int[states]).density();
+        return ((Gaussian) fit(pooled, pooled, 1, values, weights, states)).split(COMPONENTS, new SplittableRandom(0));
+    }
+
+    private Density fit(Density start, Density pooled, int updates, double[] values, double[][] weights, int states) {
+        Density density = start;
+        for (int update = 0; update < updates; update++) {
             Evidence evidence = new Evidence(density, 1, update == 0 ? Training.HARDLY_ANY : outliers);
             Statistics statistics = density.statistics();
             evidence.countAll(
@@ -86,9 +119,7 @@ final class FamilyChoice {
             statistics.merge(pooled.expected(), Training.priorEvents(pooled));
             density = density.fit(statistics, floor, 0);
         }
-        double penalty = density.freeParameters() * states * Math.log(values.length + 1.0) / 2
-                + (density instanceof Gaussian ? 0 : margin(values.length));
-        return new Choice(guess, density, logLikelihood(density, values, weights, states) - penalty);
+        return density;
     }
 
     private double logLikelihood(Density density, double[] values, double[][] weights, int states) {

@@ -69,7 +69,8 @@ public final class ModelColumns {
                         training.sequences(), requireNonNull(kept.get(i).field()), i))
                 .toList();
         choices = IntStream.range(0, separate)
-                .mapToObj(i -> new FamilyChoice(candidates(samples.get(i)), training.floor(i), options.outliers()))
+                .mapToObj(i -> new FamilyChoice(
+                        candidates(samples.get(i)), training.hasLabels(), training.floor(i), options.outliers()))
                 .toList();
     }
 

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a user has said about a fit. {@code Trainer} sets these, and documents them. */
 public final class TrainingOptions {
+    /** A model whose digits are rounded need not be fitted to the last of them. */
+    private static final int LOOSER = 20;
+
     /** The range of the number of states; 0 where the user has not said. */
     public int fewestStates;
 
@@ -41,7 +44,9 @@ public final class TrainingOptions {
         return new BaumWelch.Stop(
                 iterations,
                 requireNonNullElse(
-                        tolerance, BaumWelch.Stop.usual(training.events()).tolerance()));
+                        tolerance,
+                        (plain ? 1 : LOOSER)
+                                * BaumWelch.Stop.usual(training.events()).tolerance()));
     }
 
     public Training training(List<ObservationSequence> sequences, ForkJoinPool pool) {

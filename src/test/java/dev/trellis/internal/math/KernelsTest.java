@@ -55,8 +55,11 @@ class KernelsTest {
         agree(n, (k, a) -> k.exponentiate(a[0], 706, a[1]));
         agree(n, (k, a) -> {
             Arrays.setAll(a[0], j -> Math.exp(200 * a[1][j] + j % 5 * 70));
-            k.logarithm(a[0]);
+            k.logarithm(a[0], 0, a[1]);
         });
+        agree(n, (k, a) -> k.squaredDistances(0.3, a[0], a[1], a[2]));
+        agree(n, (k, a) -> k.negativeGap(a[0], a[1], a[2]));
+        agree(n, (k, a) -> k.addGreater(0.7, a[0], a[1], a[2], a[3]));
         agree(
                 n,
                 (k, a) -> k.gaussians()

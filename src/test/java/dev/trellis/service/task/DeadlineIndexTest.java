@@ -1,4 +1,4 @@
-package dev.trellis.service.topology;
+package dev.trellis.service.task;
 
 import static dev.trellis.engine.state.Deadlines.NEVER;
 import static org.assertj.core.api.Assertions.assertThat;
