@@ -23,7 +23,7 @@ class ArchitectureTest {
     private static final List<List<String>> FLOORS = List.of(
             List.of("internal", "internal.math", "internal.codec", "internal.text", "internal.field", "event"),
             List.of("internal.statistics", "internal.format"),
-            List.of("internal.family"),
+            List.of("internal.family", "internal.input"),
             List.of("feature"),
             List.of("hmm", "internal.hmm", "classifier", "internal.bayes", "graph"),
             List.of("model", "internal.train"),

@@ -119,7 +119,9 @@ final class SimulateCommand implements Action {
 
     private void write(Hmm hmm, OutputStream out) {
         List<String> header = Stream.of(
-                        List.of("key"), Field.names(hmm.fields()), unlabelled ? List.<String>of() : List.of("label"))
+                        hmm.usesTime() ? List.of("key", "time") : List.of("key"),
+                        Field.names(hmm.fields()),
+                        unlabelled ? List.<String>of() : List.of("label"))
                 .flatMap(List::stream)
                 .toList();
         RowWriter rows = output.to(out).apply(header);
@@ -128,9 +130,14 @@ final class SimulateCommand implements Action {
                 hmm,
                 (key, event) -> {
                     cells[0] = key;
+                    cells[1] = event.time();
                     cells[cells.length - 1] = event.label();
                     System.arraycopy(
-                            event.values().cells(), 0, cells, 1, hmm.fields().size());
+                            event.values().cells(),
+                            0,
+                            cells,
+                            event.timed() ? 2 : 1,
+                            hmm.fields().size());
                     rows.write(cells);
                 },
                 rows::flush);
@@ -138,7 +145,8 @@ final class SimulateCommand implements Action {
     }
 
     private void draw(Hmm hmm, BiConsumer<String, Event> action, Runnable beforePause) {
-        Simulator simulator = new Simulator(hmm, keys, seed);
+        Simulator simulator =
+                events == 0 ? new Simulator(hmm, keys, seed) : new Simulator(hmm, keys, seed, events / keys + 1);
         RateLimiter pace = new RateLimiter(rate, beforePause);
         for (long drawn = 0; events == 0 || drawn < events; drawn++) {
             pace.await();

@@ -3,14 +3,17 @@ package dev.trellis.cli;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Document;
 import dev.trellis.internal.train.FieldGuess;
 import dev.trellis.internal.train.TrainingOptions;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -19,6 +22,9 @@ import picocli.CommandLine.Option;
 final class TrainFlags {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,4})(?:\\.\\.(\\d{1,4}))?");
 
+    private static final Pattern INPUT =
+            Pattern.compile("(.+?):((?:log|previous|difference|increase|rate|hold|hour|weekday|mean|baseline|bins).*)");
+    private static final Pattern STEP_WITH_VALUE = Pattern.compile("(\\w+)[=:(](.*?)\\)?");
     private static final String LEFT_TO_RIGHT = "left-to-right";
 
     @Option(
@@ -57,6 +63,13 @@ final class TrainFlags {
     Map<String, String> types = new HashMap<>();
 
     @Option(
+            names = "--input",
+            paramLabel = "NAME=FIELD:STEP,STEP",
+            description =
+                    "Learn from an input derived from a column, as in return=close:log,difference, drift=heat:baseline=50 or band=amount:bins=10/100.")
+    Map<String, String> inputs = new LinkedHashMap<>();
+
+    @Option(
             names = "--covariance",
             paramLabel = "diagonal|full",
             description = "Whether Gaussian fields may be correlated. Default: diagonal.")
@@ -93,12 +106,20 @@ final class TrainFlags {
                 command,
                 FieldGuess.TYPES.keySet().containsAll(types.values()),
                 "--type takes FIELD=" + String.join("|", FieldGuess.TYPES.keySet()));
+        Usage.require(
+                command,
+                inputs.values().stream().allMatch(INPUT.asMatchPredicate()),
+                "--input takes NAME=FIELD:STEP,STEP, as in return=close:log,difference");
         Usage.require(command, List.of("any", LEFT_TO_RIGHT).contains(shape), "--shape takes any or " + LEFT_TO_RIGHT);
         Usage.require(
                 command,
                 !hasStart
-                        || (shape.equals("any") && types.isEmpty() && covariance == Spread.DIAGONAL && components == 1),
-                "a start model has its own features and moves, so --shape, --type, --covariance and --components do not apply");
+                        || (shape.equals("any")
+                                && inputs.isEmpty()
+                                && types.isEmpty()
+                                && covariance == Spread.DIAGONAL
+                                && components == 1),
+                "a start model has its own features and moves, so --shape, --input, --type, --covariance and --components do not apply");
         Usage.require(
                 command,
                 states == null
@@ -129,11 +150,38 @@ final class TrainFlags {
         options.correlated = covariance == Spread.FULL;
         options.components = components;
         options.types.putAll(types);
+        inputs.forEach((name, recipe) -> options.inputs.with(name, input(recipe)));
         options.restarts = restarts;
         options.seed = seed;
         options.iterations = iterations;
         options.tolerance = tolerance;
         options.threads = threads;
         return options;
+    }
+
+    /** An entry of a model file's inputs, from the part of the flag after the name. */
+    private static Document input(String recipe) {
+        Matcher parts = INPUT.matcher(recipe);
+        var unused = parts.matches();
+        return new Document()
+                .with("from", parts.group(1))
+                .with(
+                        "apply",
+                        Stream.of(parts.group(2).split(",", -1))
+                                .map(String::strip)
+                                .map(TrainFlags::step)
+                                .toList());
+    }
+
+    private static Object step(String text) {
+        Matcher step = STEP_WITH_VALUE.matcher(text);
+        return !step.matches()
+                ? text
+                : new Document()
+                        .with(
+                                step.group(1),
+                                step.group(1).equals("bins")
+                                        ? List.of(step.group(2).split("/", -1))
+                                        : step.group(2));
     }
 }

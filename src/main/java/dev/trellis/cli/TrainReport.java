@@ -1,11 +1,14 @@
 package dev.trellis.cli;
 
+import dev.trellis.event.Event;
 import dev.trellis.feature.Feature;
 import dev.trellis.hmm.Hmm;
-import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.train.TrainedHmm;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.family.Density;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.format.Durations;
+import dev.trellis.internal.hmm.Dynamics;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.internal.text.Text;
 import dev.trellis.internal.train.TrainingData;
@@ -16,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -41,31 +45,26 @@ final class TrainReport {
                             .toList(),
                     out);
         }
-        List<ObservationSequence> sequences = data.sequences();
+
         out.printf(
                 Locale.ROOT,
                 "Log-likelihood %.6f (states: %d, iterations: %d, events: %d, sequences: %d)%n",
                 trained.logLikelihood(),
                 hmm.size(),
                 trained.iterations(),
-                sequences.stream().mapToLong(ObservationSequence::length).sum(),
-                sequences.size());
+                data.events(),
+                data.keys());
         trained.notes().forEach(out::println);
         TextTable.print(states(hmm, trained.shares()), out);
     }
 
     /** A column for each state or, if there are more states than things to say of them, a row. */
     private static List<List<String>> states(Hmm hmm, double[] shares) {
-        double[][] transitions = hmm.transitions();
+
         List<List<String>> rows = new ArrayList<>();
         rows.add(row("state", hmm, state -> Text.excerpt(hmm.states().get(state), 40)));
         rows.add(row("share", hmm, state -> percent(shares[state])));
-        rows.add(row(
-                "typical stay",
-                hmm,
-                state -> transitions[state][state] == 1
-                        ? "for good"
-                        : digits(1 / (1 - transitions[state][state]), 2) + " events"));
+        rows.add(row("typical stay", hmm, state -> stay(hmm.dynamics(), state)));
         hmm.features()
                 .forEach(feature -> IntStream.range(0, feature.fields().size())
                         .forEach(field -> rows.add(
@@ -78,6 +77,13 @@ final class TrainReport {
                         .toList();
     }
 
+    private static String stay(Dynamics dynamics, int state) {
+        double stay = dynamics.typicalStay(state);
+        return stay > Event.LAST_TIME
+                ? "for good"
+                : dynamics.unit() == 0 ? digits(stay, 2) + " events" : Durations.roughly(stay);
+    }
+
     private static List<String> row(String title, Hmm hmm, IntFunction<String> cell) {
         return Stream.concat(Stream.of(title), IntStream.range(0, hmm.size()).mapToObj(cell))
                 .toList();
@@ -86,6 +92,16 @@ final class TrainReport {
     /** A number's mean and deviation, a flag's probability, or the likeliest symbol. */
     private static IntFunction<String> describer(Feature feature, int field) {
         Density.Summary summary = feature.density().summary();
+        if (!feature.density().given().isEmpty() && summary != null) {
+            double[][] slopes = feature.table("slopes");
+            List<Field> given = feature.density().given();
+            return state -> digits(summary.means()[state][0], 3)
+                    + IntStream.range(0, given.size())
+                            .mapToObj(g -> " + " + digits(slopes[state][g], 3) + " "
+                                    + given.get(g).name())
+                            .collect(Collectors.joining())
+                    + " +- " + digits(summary.deviations()[state][0], 2);
+        }
         if (summary != null) {
             return state -> meanAndSpread(summary.means()[state][field], summary.deviations()[state][field]);
         }

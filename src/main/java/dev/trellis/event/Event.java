@@ -1,5 +1,9 @@
 package dev.trellis.event;
 
+import dev.trellis.internal.Internal;
+import dev.trellis.internal.text.Text;
+import java.time.Instant;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +29,20 @@ public record Event(
 
     public static Event faulty(BadEvent fault, Values values) {
         return new Event(NO_TIME, null, null, values, fault);
+    }
+
+    /** The time that a map has under {@code time}, as an Instant or in epoch milliseconds. */
+    @Internal
+    public static long timeOf(Map<String, ? extends @Nullable Object> event) {
+        Object time = event.get("time");
+        if (time != null && !(time instanceof Number || time instanceof Instant)) {
+            throw new BadEvent(
+                    Reason.BAD_VALUE,
+                    "the time " + Text.quote(time.toString()) + " is neither an Instant nor epoch milliseconds");
+        }
+        return time instanceof Instant instant
+                ? instant.toEpochMilli()
+                : time instanceof Number millis ? millis.longValue() : NO_TIME;
     }
 
     public Event withLabel(@Nullable String other) {

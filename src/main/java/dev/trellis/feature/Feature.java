@@ -123,7 +123,11 @@ public final class Feature {
     public Feature select(int[] order) {
         return map((key, value) -> value instanceof Object[] rows
                 ? Arrays.stream(order).mapToObj(state -> rows[state]).toArray()
-                : value);
+                : value instanceof double[] byState
+                        ? Arrays.stream(order)
+                                .mapToDouble(state -> byState[state])
+                                .toArray()
+                        : value);
     }
 
     /** The feature with each of its parameters changed. */

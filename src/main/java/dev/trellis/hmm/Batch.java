@@ -17,18 +17,22 @@ final class Batch {
     static double logLikelihood(Hmm hmm, ObservationSequence sequence) {
         Filter filter = hmm.filter();
         for (int index = 0; index < sequence.length(); index++) {
-            if (!filter.observe(sequence.rows(), index * sequence.width(), index)) {
+            if (!step(filter, sequence, index)) {
                 return NEGATIVE_INFINITY;
             }
         }
         return filter.logLikelihood();
     }
 
+    private static boolean step(Filter filter, ObservationSequence sequence, int index) {
+        return filter.step(filter.workspace.into(sequence, index), sequence.rows(), index * sequence.width(), index);
+    }
+
     static int[] viterbi(Hmm hmm, ObservationSequence sequence) {
         Decoder decoder = hmm.decoder();
         int[] path = new int[sequence.length()];
         for (int index = 0; index < path.length; index++) {
-            if (!decoder.observe(sequence.rows(), index * sequence.width(), index)) {
+            if (!step(decoder, sequence, index)) {
                 throw impossible(index);
             }
             if (index % STRETCH == 0) {

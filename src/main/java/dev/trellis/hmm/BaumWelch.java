@@ -10,6 +10,7 @@ import dev.trellis.internal.statistics.CompoundStatistics;
 import dev.trellis.internal.statistics.Covariance;
 import dev.trellis.internal.statistics.RunningMoments;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
@@ -71,7 +72,7 @@ public final class BaumWelch {
         }
     }
 
-    private record Counted(CompoundStatistics statistics, double logLikelihood) {}
+    private record Counted(CompoundStatistics statistics, double logLikelihood, double[] occupancy) {}
 
     /** Takes at least one sequence. */
     public BaumWelch(List<ObservationSequence> sequences, ForkJoinPool threads) {
@@ -139,8 +140,7 @@ public final class BaumWelch {
             Counted counted = count(hmm);
             listener.reached(updates, counted.logLikelihood);
             if (updates == stop.iterations || Math.abs(counted.logLikelihood - before) < stop.tolerance) {
-                return new Fit(
-                        hmm, counted.logLikelihood, updates, Expectations.occupancy(counted.statistics, hmm.size()));
+                return new Fit(hmm, counted.logLikelihood, updates, counted.occupancy);
             }
             before = counted.logLikelihood;
             hmm = update(hmm, counted.statistics, prior);
@@ -163,6 +163,7 @@ public final class BaumWelch {
     private Counted count(Hmm hmm) {
         Queue<Smoother> idle = new ConcurrentLinkedQueue<>();
         CompoundStatistics total = Expectations.empty(hmm);
+        double[] occupancy = new double[hmm.size()];
         double logLikelihood = 0;
         // A few at a time, because each portion's statistics may be megabytes.
         for (int from = 0, atOnce = 4 * threads.getParallelism(); from < portions.size(); from += atOnce) {
@@ -173,9 +174,10 @@ public final class BaumWelch {
             for (ForkJoinTask<Counted> task : tasks) {
                 total.merge(task.join().statistics, 1);
                 logLikelihood += task.join().logLikelihood;
+                Arrays.setAll(occupancy, state -> occupancy[state] + task.join().occupancy[state]);
             }
         }
-        return new Counted(total, logLikelihood);
+        return new Counted(total, logLikelihood, occupancy);
     }
 
     private Counted count(Hmm hmm, List<ObservationSequence> portion, Queue<Smoother> idle) {
@@ -189,6 +191,6 @@ public final class BaumWelch {
             }
         }
         idle.add(smoother);
-        return new Counted(expectations.finish(), logLikelihood);
+        return new Counted(expectations.finish(), logLikelihood, expectations.occupancy());
     }
 }

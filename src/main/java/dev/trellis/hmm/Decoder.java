@@ -5,6 +5,7 @@ import dev.trellis.internal.Internal;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
 import dev.trellis.internal.hmm.Transitions;
+import dev.trellis.internal.input.SequenceMemory;
 import dev.trellis.internal.text.Text;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -131,20 +132,22 @@ public final class Decoder extends Filter {
 
     /** An empty block of events that continues this sequence from here. */
     public ObservationSequence startBlock() {
-        return new ObservationSequence(forward.copy(), hmm().fields().size());
+        return new ObservationSequence(forward.copy(), hmm().rowWidth());
     }
 
     /** Roughly the bytes of heap that it holds. */
     @Internal
     public int footprint() {
-        return 400 + 20 * hmm().size() + viterbi.footprint();
+        return 400 + 20 * hmm().size() + viterbi.footprint() + (memory == null ? 0 : memory.footprint());
     }
 
     /** The decoder as bytes, with its state names and its lag limit. Take what is decided beforehand. */
     public byte[] save() {
         Packer out = new Packer();
         write(out);
-        return StoredValue.seal(out.putLong(maxLag).putTexts(hmm().states()), FORMAT_WITH_NAMES);
+        out.putLong(maxLag).putTexts(hmm().states()).putFlag(hasMemory());
+        writeMemory(out);
+        return StoredValue.seal(out, FORMAT_WITH_NAMES);
     }
 
     /** The decoder that {@link #save} gave, under a model with the same state names, in any order. */
@@ -159,6 +162,9 @@ public final class Decoder extends Filter {
         if (payload.format() >= FORMAT_WITH_NAMES) {
             decoder.maxLag = in.getLong();
             decoder.reorder(Packer.texts(in), hmm.states());
+            if (Packer.flag(in)) {
+                decoder.readMemory(in);
+            }
         }
         return decoder;
     }
@@ -178,5 +184,24 @@ public final class Decoder extends Filter {
         Decoder decoder = new Decoder(workspace, ForwardProbabilities.read(in, size), Viterbi.read(in, size));
         decoder.reviveFaintStates();
         return decoder;
+    }
+
+    /** Whether it remembers times or inputs, which {@link #write} leaves out. */
+    @Internal
+    public boolean hasMemory() {
+        return memory != null;
+    }
+
+    /** Writes what it remembers, if anything. */
+    @Internal
+    public void writeMemory(Packer out) {
+        if (memory != null) {
+            memory.write(out);
+        }
+    }
+
+    @Internal
+    public void readMemory(ByteBuffer in) {
+        memory = SequenceMemory.read(in);
     }
 }

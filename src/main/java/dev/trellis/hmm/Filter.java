@@ -2,8 +2,13 @@ package dev.trellis.hmm;
 
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Distribution;
+import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
+import dev.trellis.internal.Internal;
+import dev.trellis.internal.field.Row;
+import dev.trellis.internal.hmm.Dynamics;
 import dev.trellis.internal.hmm.Transitions;
+import dev.trellis.internal.input.SequenceMemory;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 public sealed class Filter permits Decoder {
     Workspace workspace;
     ForwardProbabilities forward;
+
+    /** Null as long as the model needs none. */
+    @Nullable
+    SequenceMemory memory;
+
     private long length;
     private List<String> outliers = List.of();
 
@@ -46,7 +56,8 @@ public sealed class Filter permits Decoder {
      */
     public void observe(Map<String, ? extends @Nullable Object> values) {
         workspace.hmm.reader.read(values, workspace.row);
-        if (!observe(workspace.row, 0, length)) {
+        long time = workspace.hmm.timeOf(values);
+        if (!observe(workspace.row, 0, time, time != Event.NO_TIME, time == Event.NO_TIME ? length : time)) {
             throw new BadEvent(Reason.IMPOSSIBLE, "the event is impossible in every state that the sequence can be in");
         }
     }
@@ -58,7 +69,66 @@ public sealed class Filter permits Decoder {
      * @return false, with nothing changed, if the event is impossible now
      */
     public boolean observe(double[] rows, int at, long time) {
-        Transitions transitions = workspace.hmm.transitions;
+        return observe(rows, at, time, time != Event.NO_TIME, time);
+    }
+
+    /**
+     * As {@link #observe(double[], int, long)}.
+     *
+     * @param own whether the time is the event's own, and not its record's timestamp
+     * @param since what a segment that begins here is to say of when it began
+     */
+    @Internal
+    public boolean observe(double[] rows, int at, long time, boolean own, long since) {
+        if (!workspace.hmm.simple) {
+            return deriveAndStep(rows, at, time, own, since);
+        }
+        memory = null;
+        return step(workspace.hmm.transitions, rows, at, since);
+    }
+
+    private boolean deriveAndStep(double[] rows, int at, long time, boolean own, long since) {
+        Hmm hmm = workspace.hmm;
+        SequenceMemory past = memory == null ? new SequenceMemory() : memory;
+        memory = past;
+        double gap = hmm.dynamics.gap(past.lastTime, time, own);
+        double[] row = hmm.direct ? rows : workspace.deriver.derive(rows, at, time, past);
+        int first = hmm.direct ? at : 0;
+        if (!step(workspace.into(gap, row, first), row, first, since)) {
+            return false;
+        }
+        if (!hmm.direct) {
+            workspace.deriver.remember(past);
+            workspace.lastRow = row;
+        }
+        workspace.lastGap = gap;
+        past.lastTime = hmm.dynamics.timeAfter(past.lastTime, time, own);
+        return true;
+    }
+
+    /** The row that the event just taken became, given its fields. It holds until the workspace is next used. */
+    @Internal
+    public Row lastRow(Row fields) {
+        return workspace.hmm.direct ? fields : Row.of(workspace.lastRow);
+    }
+
+    /** The milliseconds into the event just taken, or NaN. It holds until the workspace is next used. */
+    @Internal
+    public double lastGap() {
+        return workspace.hmm.simple ? Dynamics.NO_GAP : workspace.lastGap;
+    }
+
+    /** Says when the last event was, for a sequence that comes from a model which did not keep that. */
+    @Internal
+    public void assumeLastTime(long time) {
+        if (workspace.hmm.dynamics.unit() > 0 && (memory == null || memory.lastTime == Event.NO_TIME)) {
+            memory = memory == null ? new SequenceMemory() : memory;
+            memory.lastTime = time;
+        }
+    }
+
+    /** Takes a row whose inputs have been derived. */
+    boolean step(Transitions transitions, double[] rows, int at, long time) {
         Emission emission = workspace.emit(rows, at);
         if (!forward.follow(forward, transitions, emission, workspace.predicted, workspace)) {
             return false;
@@ -117,6 +187,19 @@ public sealed class Filter permits Decoder {
             now = next;
         }
         return Distribution.top(hmm().states(), now, count);
+    }
+
+    /**
+     * What the model's {@code outlook} says from here.
+     *
+     * @param probability that of being in, or entering, its states within its horizon
+     * @param expected the steps until then, or the milliseconds if the horizon is a duration; null if it may never happen
+     */
+    public record Outlook(double probability, @Nullable Double expected) {}
+
+    /** The outlook from the present belief, or null if the model has none. */
+    public @Nullable Outlook outlook() {
+        return workspace.hmm.outlook == null ? null : workspace.hmm.outlook.of(this);
     }
 
     /** The natural logarithm of the probability of the events so far. */

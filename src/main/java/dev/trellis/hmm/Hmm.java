@@ -2,6 +2,7 @@ package dev.trellis.hmm;
 
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
+import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Feature;
 import dev.trellis.internal.Internal;
@@ -12,11 +13,23 @@ import dev.trellis.internal.field.Row;
 import dev.trellis.internal.field.RowReader;
 import dev.trellis.internal.format.Document;
 import dev.trellis.internal.format.Node;
+import dev.trellis.internal.hmm.Dynamics;
+import dev.trellis.internal.hmm.FirstPassage;
+import dev.trellis.internal.hmm.SequenceBuilder;
 import dev.trellis.internal.hmm.Transitions;
+import dev.trellis.internal.input.DerivedInput;
+import dev.trellis.internal.input.RowDeriver;
+import dev.trellis.internal.input.RowLayout;
+import dev.trellis.internal.input.SequenceMemory;
 import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Matrices;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -26,7 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A hidden Markov model. It is immutable, and threads may share it. An event is a map from field to value, or a row of
- * numbers in the order of {@link #fieldNames}, where a symbol is its index and NaN is a missing value.
+ * numbers in the order of {@link #fieldNames}, where a symbol is its index and NaN is a missing value. If the model uses time, a map gives
+ * it under {@code time}, as an {@link Instant} or in epoch milliseconds.
  *
  * <pre>{@code
  * Hmm hmm = Hmm.of(List.of("shut", "open"), new double[] {0.9, 0.1}, new double[][] {{0.95, 0.05}, {0.2, 0.8}}, List.of(light));
@@ -36,7 +50,10 @@ import org.jspecify.annotations.Nullable;
 public final class Hmm {
     /** The keys of a model file that describe the model itself. */
     @Internal
-    public static final List<String> KEYS = List.of("states", "start", "transitions", "features", "outliers");
+    public static final List<String> KEYS = Stream.of(
+                    List.of("states", "start"), Dynamics.KEYS, List.of("features", "outliers", "inputs", "outlook"))
+            .flatMap(List::stream)
+            .toList();
 
     private static final double MOST_OUTLIERS = 0.5;
 
@@ -46,8 +63,17 @@ public final class Hmm {
 
     final double[] start;
     final double[] logStart;
-    final double[][] matrix;
+    final Dynamics dynamics;
     final Transitions transitions;
+    final RowLayout layout;
+    final @Nullable FirstPassage outlook;
+
+    /** Whether an event's fields are its row. */
+    final boolean direct;
+
+    /** Whether, besides, every step has the same transitions. */
+    final boolean simple;
+
     final RowReader reader;
 
     /** The features' evidence, and where each one's values begin in a row. */
@@ -61,24 +87,41 @@ public final class Hmm {
     /** Takes distributions that are already valid, and keeps their arrays. */
     @Internal
     public Hmm(List<String> states, double[] start, double[][] transitions, List<Feature> features, double outliers) {
+        this(states, start, Dynamics.of(transitions), features, outliers, List.of(), null);
+    }
+
+    private Hmm(
+            List<String> states,
+            double[] start,
+            Dynamics dynamics,
+            List<Feature> features,
+            double outliers,
+            List<DerivedInput> inputs,
+            FirstPassage.@Nullable Horizon horizon) {
         this.states = List.copyOf(states);
         this.start = start;
-        this.matrix = transitions;
+        this.dynamics = dynamics;
         this.features = List.copyOf(features);
         this.outliers = outliers;
-        this.transitions = Transitions.of(transitions);
+        transitions = dynamics.usual();
         logStart = Arrays.stream(start).map(Math::log).toArray();
-        reader = new RowReader(features.stream()
-                .flatMap(feature -> feature.density().fields().stream())
-                .toList());
         parts = features.stream()
                 .map(feature -> new Evidence(feature.density(), feature.weight(), outliers))
                 .toArray(Evidence[]::new);
         offsets = new int[parts.length];
-        for (int i = 1; i < parts.length; i++) {
-            offsets[i] = offsets[i - 1] + parts[i - 1].density().fields().size();
+        List<Field> slots = new ArrayList<>();
+        for (int i = 0; i < parts.length; i++) {
+            offsets[i] = slots.size();
+            slots.addAll(parts[i].density().fields());
+            slots.addAll(parts[i].density().given());
         }
-        bySymbol = parts.length == 1 && fields().get(0).kind() == Field.Kind.SYMBOL
+        Optional.ofNullable(dynamics.selector()).ifPresent(slots::add);
+        layout = new RowLayout(slots, inputs);
+        reader = new RowReader(layout.fields(), dynamics.selector());
+        direct = layout.isDirect();
+        simple = direct && dynamics.isFixed();
+        outlook = horizon == null ? null : new FirstPassage(horizon, states, dynamics);
+        bySymbol = parts.length == 1 && slots.get(0).kind() == Field.Kind.SYMBOL
                 ? Emission.ofEverySymbol(parts[0], states.size())
                 : null;
     }
@@ -90,7 +133,8 @@ public final class Hmm {
      * @throws UserError if a model file with the same values would be refused
      */
     public static Hmm of(List<String> states, double[] start, double[][] transitions, List<Feature> features) {
-        return read(Node.of(document(states, start, transitions, features), "the model"));
+        return read(Node.of(
+                document(states, start, new Document().with("transitions", transitions), features), "the model"));
     }
 
     /** The same model, in which this share of readings may be wild. One such reading then moves no state. */
@@ -98,27 +142,67 @@ public final class Hmm {
         return new Hmm(
                 states,
                 start,
-                matrix,
+                dynamics,
                 features,
-                outliers(Node.of(new Document().with("outliers", share), "the model")));
+                outliers(Node.of(new Document().with("outliers", share), "the model")),
+                layout.inputs(),
+                horizon());
+    }
+
+    /**
+     * The same model with other values for some keys of its file, such as {@code step}, {@code inputs} or {@code outlook}.
+     * Values are numbers, texts, arrays, lists and maps; null removes a key.
+     *
+     * @throws UserError if such a file would be refused
+     */
+    public Hmm with(Map<String, ? extends @Nullable Object> keys) {
+        Map<String, @Nullable Object> entries = new LinkedHashMap<>(document().entries());
+        entries.putAll(keys);
+        Document document = new Document();
+        entries.forEach(document::with);
+        return read(Node.of(document, "the model").only(KEYS.toArray(String[]::new)));
+    }
+
+    private FirstPassage.@Nullable Horizon horizon() {
+        return outlook == null ? null : outlook.horizon();
+    }
+
+    /** The same model with other parameters, for as many states. */
+    @Internal
+    public Hmm with(double[] otherStart, Dynamics moves, List<Feature> others) {
+        return new Hmm(states, otherStart, moves, others, outliers, layout.inputs(), horizon());
+    }
+
+    /** The same model, in which the fields that these inputs name are derived. */
+    @Internal
+    public Hmm withInputs(List<DerivedInput> inputs) {
+        return new Hmm(states, start, dynamics, features, outliers, inputs, horizon());
     }
 
     /** The same model with other features, which must have as many states. */
     @Internal
     public Hmm with(List<Feature> others) {
-        return new Hmm(states, start, matrix, others, outliers);
+        return with(start, dynamics, others);
     }
 
     @Internal
     public static Hmm read(Node root) {
         List<String> states = root.get("states").names(Limits.STATES);
         int size = states.size();
-        return new Hmm(
-                states,
-                root.get("start").distribution(size, "state"),
-                root.get("transitions").rows(size, "state", row -> row.distribution(size, "state")),
-                Feature.readAll(root.get("features"), size),
-                outliers(root));
+        double[] start = root.get("start").distribution(size, "state");
+        Dynamics dynamics = Dynamics.read(root, size);
+        List<Feature> features = Feature.readAll(root.get("features"), size);
+        double outliers = outliers(root);
+        List<DerivedInput> inputs =
+                root.find("inputs").map(DerivedInput::readAll).orElse(List.of());
+        FirstPassage.Horizon horizon = root.find("outlook")
+                .map(node -> FirstPassage.Horizon.read(node, states, dynamics))
+                .orElse(null);
+        try {
+            return new Hmm(states, start, dynamics, features, outliers, inputs, horizon);
+        } catch (UserError conflict) {
+            throw root.find("inputs").orElse(root.get("features")).fault(conflict.getMessage());
+        }
     }
 
     private static double outliers(Node root) {
@@ -127,15 +211,17 @@ public final class Hmm {
 
     @Internal
     public Document document() {
-        return document(states, start, matrix, features).unless(0.0, "outliers", outliers);
+        return document(states, start, dynamics.document(), features)
+                .unless(0.0, "outliers", outliers)
+                .with("inputs", layout.inputs().isEmpty() ? null : DerivedInput.document(layout.inputs()))
+                .with("outlook", outlook == null ? null : outlook.horizon().document());
     }
 
-    private static Document document(
-            List<String> states, double[] start, double[][] transitions, List<Feature> features) {
+    private static Document document(List<String> states, double[] start, Document moves, List<Feature> features) {
         return new Document()
                 .with("states", states)
                 .with("start", start)
-                .with("transitions", transitions)
+                .withAll(moves)
                 .with("features", features.stream().map(Feature::document).toList());
     }
 
@@ -162,9 +248,9 @@ public final class Hmm {
         return start.clone();
     }
 
-    /** A copy of the transition matrix, with a row for each state that a sequence moves from. */
+    /** A copy of the transition matrix, with a row for each state that a sequence moves from. With rates, it is that over their unit of time. */
     public double[][] transitions() {
-        return Arrays.stream(matrix).map(double[]::clone).toArray(double[][]::new);
+        return Matrices.unpadded(transitions.matrix());
     }
 
     public List<Feature> features() {
@@ -188,10 +274,9 @@ public final class Hmm {
 
     /** The number of free parameters. Zeros in the start and the transitions are structure, and do not count. */
     public long parameters() {
-        long moves = Stream.concat(Stream.of(start), Arrays.stream(matrix))
-                .mapToLong(row -> Arrays.stream(row).filter(p -> p > 0).count() - 1)
-                .sum();
-        return moves
+        return Arrays.stream(start).filter(p -> p > 0).count()
+                - 1
+                + dynamics.freeParameters()
                 + (long) size()
                         * Arrays.stream(parts)
                                 .mapToInt(part -> part.density().freeParameters())
@@ -215,18 +300,46 @@ public final class Hmm {
      */
     public ObservationSequence sequence(List<? extends Map<String, ? extends @Nullable Object>> events) {
         double[] row = new double[fields().size()];
-        return ObservationSequence.of(row.length, events, event -> {
-            reader.read(event, row);
-            return row;
-        });
+        SequenceBuilder builder = new SequenceBuilder(layout, dynamics);
+        events.forEach(event -> builder.add(
+                () -> {
+                    reader.read(event, row);
+                    return row;
+                },
+                timeOf(event),
+                true,
+                ObservationSequence.UNLABELLED));
+        return builder.sequence();
     }
 
-    /** As {@link #sequence(List)}, for rows of numbers. */
-    public ObservationSequence sequence(double[][] rows) {
-        return ObservationSequence.of(fields().size(), Arrays.asList(rows), row -> {
-            reader.check(row);
-            return row;
-        });
+    /** As {@link #sequence(List)}, for rows of numbers. Their times are in epoch milliseconds: one for each row, or none at all. */
+    public ObservationSequence sequence(double[][] rows, long... times) {
+        if (times.length != 0 && times.length != rows.length) {
+            throw new UserError("there are " + rows.length + " rows, but " + times.length + " times");
+        }
+        SequenceBuilder builder = new SequenceBuilder(layout, dynamics);
+        for (int index = 0; index < rows.length; index++) {
+            double[] row = rows[index];
+            builder.add(
+                    () -> {
+                        reader.check(row);
+                        return row;
+                    },
+                    times.length == 0 ? Event.NO_TIME : times[index],
+                    true,
+                    ObservationSequence.UNLABELLED);
+        }
+        return builder.sequence();
+    }
+
+    /** Whether gaps or inputs depend on the events' times. */
+    public boolean usesTime() {
+        return dynamics.unit() > 0 || layout.readsTime();
+    }
+
+    /** The time in a map, if the model has a use for it. */
+    long timeOf(Map<String, ? extends @Nullable Object> event) {
+        return simple || !usesTime() ? Event.NO_TIME : Event.timeOf(event);
     }
 
     /** The natural logarithm of a sequence's probability; minus infinity if it is impossible. */
@@ -234,9 +347,9 @@ public final class Hmm {
         return Batch.logLikelihood(this, sequence(events));
     }
 
-    /** As {@link #logLikelihood(List)}, for rows of numbers. */
-    public double logLikelihood(double[][] rows) {
-        return Batch.logLikelihood(this, sequence(rows));
+    /** As {@link #logLikelihood(List)}, for rows of numbers, with their times if the model uses any. */
+    public double logLikelihood(double[][] rows, long... times) {
+        return Batch.logLikelihood(this, sequence(rows, times));
     }
 
     /**
@@ -249,8 +362,8 @@ public final class Hmm {
     }
 
     /** As {@link #viterbi(List)}, for rows of numbers. */
-    public int[] viterbi(double[][] rows) {
-        return Batch.viterbi(this, sequence(rows));
+    public int[] viterbi(double[][] rows, long... times) {
+        return Batch.viterbi(this, sequence(rows, times));
     }
 
     /**
@@ -263,8 +376,8 @@ public final class Hmm {
     }
 
     /** As {@link #smooth(List)}, for rows of numbers. */
-    public double[][] smooth(double[][] rows) {
-        return Batch.smooth(this, sequence(rows));
+    public double[][] smooth(double[][] rows, long... times) {
+        return Batch.smooth(this, sequence(rows, times));
     }
 
     /** The model that Baum-Welch reaches from this one on a sequence, by plain maximum likelihood. Zeros stay zero. */
@@ -273,8 +386,8 @@ public final class Hmm {
     }
 
     /** As {@link #fit(List)}, for rows of numbers. */
-    public Hmm fit(double[][] rows) {
-        return fit(sequence(rows));
+    public Hmm fit(double[][] rows, long... times) {
+        return fit(sequence(rows, times));
     }
 
     /** As {@link #fit(List)}, for several sequences. */
@@ -295,6 +408,23 @@ public final class Hmm {
     }
 
     @Internal
+    public Dynamics dynamics() {
+        return dynamics;
+    }
+
+    @Internal
+    public RowLayout layout() {
+        return layout;
+    }
+
+    /** How many values a row has once its inputs are derived. */
+    @Internal
+    public int rowWidth() {
+        return layout.slots().size();
+    }
+
+    /** The transitions of an ordinary step. */
+    @Internal
     public Transitions moves() {
         return transitions;
     }
@@ -313,15 +443,22 @@ public final class Hmm {
     /** The steps of work that values missing from some events add. Events that cannot be read add none. */
     @Internal
     public double workOfMissing(List<Event> events) {
-        Supplier<Stream<double[]>> rows = () -> events.stream().flatMap(this::readable);
+        Supplier<Stream<double[]>> rows = () -> {
+            RowDeriver deriver = new RowDeriver(layout);
+            SequenceMemory memory = new SequenceMemory();
+            return events.stream().flatMap(event -> readable(event, deriver, memory));
+        };
         return IntStream.range(0, parts.length)
                 .mapToDouble(i -> parts[i].density().workOfMissing(events.size(), rows, offsets[i]))
                 .sum();
     }
 
-    private Stream<double[]> readable(Event event) {
+    private Stream<double[]> readable(Event event, RowDeriver deriver, SequenceMemory memory) {
         try {
-            return Stream.of(read(event.values()).numbers());
+            double[] row = deriver.derive(read(event.values()).numbers(), 0, event.time(), memory)
+                    .clone();
+            deriver.remember(memory);
+            return Stream.of(row);
         } catch (BadEvent bad) {
             return Stream.empty();
         }

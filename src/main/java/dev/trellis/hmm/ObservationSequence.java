@@ -1,6 +1,5 @@
 package dev.trellis.hmm;
 
-import dev.trellis.event.BadEvent;
 import dev.trellis.internal.Internal;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.family.Sample;
@@ -11,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
@@ -30,6 +28,10 @@ public final class ObservationSequence {
     private final int width;
     private final DoubleArrayList rows;
     private final IntArrayList labels = new IntArrayList();
+
+    /** The milliseconds into each event, as far as any event has had a gap. */
+    private final DoubleArrayList gaps;
+
     private int length;
 
     /** The start of a sequence whose events have this many fields. */
@@ -38,26 +40,15 @@ public final class ObservationSequence {
     }
 
     ObservationSequence(@Nullable ForwardProbabilities before, int width) {
-        this(before, width, new DoubleArrayList());
+        this(before, width, new DoubleArrayList(), new DoubleArrayList());
     }
 
-    private ObservationSequence(@Nullable ForwardProbabilities before, int width, DoubleArrayList rows) {
+    private ObservationSequence(
+            @Nullable ForwardProbabilities before, int width, DoubleArrayList rows, DoubleArrayList gaps) {
+        this.gaps = gaps;
         this.rows = rows;
         this.before = before;
         this.width = width;
-    }
-
-    /** The rows of some events. A fault in one is given its index. */
-    static <E> ObservationSequence of(int width, List<E> events, Function<E, double[]> rowOf) {
-        ObservationSequence sequence = new ObservationSequence(width);
-        for (E event : events) {
-            try {
-                sequence.add(rowOf.apply(event), UNLABELLED);
-            } catch (BadEvent bad) {
-                throw new BadEvent(bad.reason(), "event " + sequence.length + ": " + bad.getMessage());
-            }
-        }
-        return sequence;
     }
 
     /** Whether it begins its sequence, as opposed to going on from earlier events. */
@@ -76,6 +67,19 @@ public final class ObservationSequence {
             labels.add(label);
         }
         length++;
+    }
+
+    /** As {@link #add(double[], int)}, with the milliseconds since the last event. NaN makes it one step. */
+    public void add(double[] row, int label, double gap) {
+        while (!Double.isNaN(gap) && gaps.size() <= length) {
+            gaps.add(gaps.size() == length ? gap : Double.NaN);
+        }
+        add(row, label);
+    }
+
+    /** The milliseconds into an event, or NaN if they are not known. */
+    public double gap(int index) {
+        return index < gaps.size() ? gaps.getDouble(index) : Double.NaN;
     }
 
     public int length() {
@@ -131,7 +135,7 @@ public final class ObservationSequence {
 
     /** The same events, shared and not copied, with other labels. Those past the array's end have none. */
     public ObservationSequence withLabels(int[] others) {
-        ObservationSequence sequence = new ObservationSequence(before, width, rows);
+        ObservationSequence sequence = new ObservationSequence(before, width, rows, gaps);
         sequence.length = length;
         sequence.labels.addElements(0, others);
         return sequence;
@@ -140,7 +144,7 @@ public final class ObservationSequence {
     /** A copy of some of the events. One from the middle is taken as a sequence of its own. */
     public ObservationSequence part(int from, int to) {
         ObservationSequence sequence = new ObservationSequence(from == 0 ? before : null, width);
-        IntStream.range(from, to).forEach(index -> sequence.add(row(index), label(index)));
+        IntStream.range(from, to).forEach(index -> sequence.add(row(index), label(index), gap(index)));
         return sequence;
     }
 

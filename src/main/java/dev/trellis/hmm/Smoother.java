@@ -59,7 +59,7 @@ public final class Smoother {
         default void flow(Transitions transitions, double[][] before, double[][] after, int count) {}
 
         /** One move whose factors would underflow. */
-        default void flow(int from, int to, double expected) {}
+        default void flow(Transitions transitions, int from, int to, double expected) {}
     }
 
     public Smoother(Hmm hmm) {
@@ -90,14 +90,15 @@ public final class Smoother {
     /** As {@link #smooth}. Without a visitor, the log-likelihood is all that it works out. */
     @Internal
     public double pass(ObservationSequence sequence, @Nullable RunVisitor visitor) {
-        return pass(sequence, index -> hmm.transitions, visitor);
+        return pass(sequence, index -> workspace.into(sequence, index), visitor);
     }
 
     /** As {@link #pass(ObservationSequence, RunVisitor)}, given the transitions into each event. */
     double pass(ObservationSequence sequence, IntFunction<Transitions> into, @Nullable RunVisitor visitor) {
         int length = sequence.length();
         // Not by the padded width, because the stretches set the order of the sums.
-        int stretch = Math.max(STRETCH_CELLS / Math.max(size, 8), (int) Math.sqrt(length));
+        int stretch = Math.max(
+                STRETCH_CELLS / Math.max(hmm.dynamics().unit() == 0 ? size : size * size, 8), (int) Math.sqrt(length));
         makeRoom(Math.min(length, stretch));
         List<ForwardProbabilities> checkpoints = new ArrayList<>();
         ForwardProbabilities first = sequence.before == null ? new ForwardProbabilities(size) : sequence.before;
@@ -216,7 +217,7 @@ public final class Smoother {
             if (logMove > NEGATIVE_INFINITY) {
                 double expected = posterior * Math.exp(before.logProbability(sources[k]) + logMove - logPredicted);
                 earlier[sources[k]] += expected;
-                visitor.flow(sources[k], target, expected);
+                visitor.flow(transitions, sources[k], target, expected);
             }
         }
     }

@@ -126,11 +126,12 @@ public final class Training {
     /** Carries on from a model that was learned for a shape, smoothing towards that shape's first guess. */
     @Internal
     public BaumWelch.Fit from(Hmm start, HmmSpec spec, BaumWelch.Stop stop, BaumWelch.Listener listener) {
-        return all.fit(
-                start,
-                smooths ? prior(spec.mixed(spec.pooled(start.states()), new SplittableRandom(0))) : null,
-                stop,
-                listener);
+        Hmm pooled = spec.mixed(spec.pooled(start.states()), new SplittableRandom(0));
+        // No rates are even, so they are smoothed towards the start's.
+        Hmm towards = start.dynamics().isContinuous()
+                ? pooled.with(pooled.start(), start.dynamics(), pooled.features())
+                : pooled;
+        return all.fit(start, smooths ? prior(towards) : null, stop, listener);
     }
 
     /** Made-up moves and events, so that what was never counted stays possible. */

@@ -2,7 +2,13 @@ package dev.trellis.hmm;
 
 import static java.lang.Double.NEGATIVE_INFINITY;
 
+import dev.trellis.event.Event;
+import dev.trellis.internal.Internal;
+import dev.trellis.internal.hmm.GapCache;
+import dev.trellis.internal.hmm.Transitions;
 import dev.trellis.internal.hmm.ViterbiScratch;
+import dev.trellis.internal.input.RowDeriver;
+import dev.trellis.internal.input.SequenceMemory;
 import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +27,14 @@ public final class Workspace {
 
     /** The values of an event that came as a map. */
     final double[] row;
+
+    final RowDeriver deriver;
+    private final GapCache gaps = new GapCache();
+    private final int selector;
+
+    // The row and the gap of the last event that a model which is not simple has taken.
+    double[] lastRow = {};
+    double lastGap;
 
     /** Each feature has its own, so that it can tell afterwards whether the last event was wild. */
     final double[][][] scratch;
@@ -47,6 +61,8 @@ public final class Workspace {
                 .map(part -> new double[part.scratchRows()][width])
                 .toArray(double[][][]::new);
         emission = new Emission(hmm.size());
+        deriver = new RowDeriver(hmm.layout);
+        selector = hmm.dynamics.selector() == null ? -1 : hmm.rowWidth() - 1;
     }
 
     public Hmm hmm() {
@@ -54,14 +70,30 @@ public final class Workspace {
     }
 
     /** Whether a sequence could begin with this event. */
-    public boolean canStart(double[] row) {
-        double[] logs = emit(row, 0).logs;
+    public boolean canStart(double[] event) {
+        return canStart(event, Event.NO_TIME);
+    }
+
+    /** As {@link #canStart(double[])}, at a time. */
+    public boolean canStart(double[] event, long time) {
+        double[] logs = emit(hmm.simple ? event : deriver.derive(event, 0, time, new SequenceMemory()), 0).logs;
         for (int state = 0; state < hmm.size(); state++) {
             if (hmm.logStart[state] + logs[state] > NEGATIVE_INFINITY) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** The transitions into the row at this place in the array. */
+    Transitions into(double gap, double[] rows, int at) {
+        return hmm.dynamics.into(gap, selector < 0 ? Double.NaN : rows[at + selector], gaps);
+    }
+
+    /** The transitions into an event of a sequence. */
+    @Internal
+    public Transitions into(ObservationSequence sequence, int index) {
+        return hmm.simple ? hmm.transitions : into(sequence.gap(index), sequence.rows(), index * sequence.width());
     }
 
     /** The emission of the event at this place in the array. It holds until the next call. */

@@ -32,10 +32,15 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
                 .toArray(String[]::new));
         Hmm hmm = Hmm.read(root);
         HmmSettings settings = HmmSettings.read(root);
+        if (settings.learn() != null && !hmm.dynamics().isFixed()) {
+            throw root.get("learn")
+                    .fault(
+                            "online learning keeps one matrix of moves between neighbouring events, so it does not work with step, rates or transitionsBy. Remove those, or retrain with `trellis train`");
+        }
         long numbers = settings.learn() == null
                 ? 0
                 : (long) hmm.size() * Expectations.empty(hmm).tables().size();
-        if (numbers > MOST_LEARNED || (numbers > 0 && hmm.fields().size() > MOST_LEARNED_FIELDS)) {
+        if (numbers > MOST_LEARNED || (numbers > 0 && hmm.rowWidth() > MOST_LEARNED_FIELDS)) {
             throw root.get("learn")
                     .fault("this model's statistics are " + numbers + " numbers, of "
                             + hmm.fields().size() + " fields; online learning takes up to " + MOST_LEARNED + ", of "
@@ -57,16 +62,19 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
 
     @Override
     public double rowWork() {
-        return (double) hmm.size()
-                * (hmm.size()
-                        + hmm.features().stream()
-                                .map(Feature::density)
-                                .filter(density -> density.fields().get(0).kind() != Field.Kind.SYMBOL)
-                                .mapToLong(density -> density.freeParameters()
-                                        + (hmm.outliers() > 0 ? GUARD_WORK : 0)
-                                                * density.fields().size())
-                                .sum())
-                * (settings.learn() == null ? 1 : 4);
+        return hmm.dynamics().gapWork()
+                + hmm.layout().work()
+                + (double) hmm.size()
+                        * (hmm.size()
+                                + hmm.features().stream()
+                                        .map(Feature::density)
+                                        .filter(density ->
+                                                density.fields().get(0).kind() != Field.Kind.SYMBOL)
+                                        .mapToLong(density -> density.freeParameters()
+                                                + (hmm.outliers() > 0 ? GUARD_WORK : 0)
+                                                        * density.fields().size())
+                                        .sum())
+                        * (settings.learn() == null ? 1 : 4);
     }
 
     @Override
@@ -80,6 +88,11 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         return hmm.document().withAll(settings.document());
     }
 
+    /** A hash of all that learning depends on. */
+    private String parameters() {
+        return hmm.document().without("outlook").hash();
+    }
+
     @Override
     public String summary() {
         return hmm.size() + " states (" + Text.list(hmm.states()) + "), reading " + Text.list(Field.names(fields()));
@@ -91,6 +104,6 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         return settings.learn() == null
                 ? null
                 : (base, lineage) -> base instanceof HmmDefinition other
-                        && other.hmm.document().hash().equals(hmm.document().hash());
+                        && other.parameters().equals(parameters());
     }
 }

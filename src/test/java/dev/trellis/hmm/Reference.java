@@ -68,8 +68,9 @@ final class Reference {
 
     double logProbability(int[] path) {
         return IntStream.range(0, path.length)
-                .mapToDouble(t -> Math.log(t == 0 ? hmm.start[path[0]] : hmm.matrix[path[t - 1]][path[t]])
-                        + emissions[t][path[t]])
+                .mapToDouble(t ->
+                        Math.log(t == 0 ? hmm.start[path[0]] : hmm.transitions.matrix()[path[t - 1]][path[t]])
+                                + emissions[t][path[t]])
                 .sum();
     }
 
@@ -91,8 +92,9 @@ final class Reference {
             column = IntStream.range(0, hmm.size())
                     .mapToDouble(j -> emission[j]
                             + IntStream.range(0, hmm.size())
-                                    .filter(i -> hmm.matrix[i][j] > 0)
-                                    .mapToDouble(i -> before[i] + Math.log(hmm.matrix[i][j]))
+                                    .filter(i -> hmm.transitions.matrix()[i][j] > 0)
+                                    .mapToDouble(i ->
+                                            before[i] + Math.log(hmm.transitions.matrix()[i][j]))
                                     .reduce(NEGATIVE_INFINITY, join))
                     .toArray();
         }

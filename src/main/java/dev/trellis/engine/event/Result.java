@@ -2,6 +2,7 @@ package dev.trellis.engine.event;
 
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Reason;
+import dev.trellis.hmm.Filter;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,7 @@ public sealed interface Result {
             List<String> ignored,
             int count,
             @Nullable Distribution forecast,
+            Filter.@Nullable Outlook outlook,
             Origin origin)
             implements Finding {}
 

@@ -12,7 +12,7 @@ public interface ModelMonitor {
     default void applied(int ignored) {}
 
     /** A sequence has advanced by this row, which must not be changed. */
-    default void stepped(String sequence, Origin origin, Row row) {}
+    default void stepped(String sequence, Origin origin, Row row, double gap) {}
 
     default void surprised(double surprise) {}
 

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * <ol>
  *   <li><b>Order.</b> {@link EventOrder} rejects an event that is out of time, and holds the others for the grace period.
  *   <li><b>Read the row.</b> {@link #readRow} turns the event's named values into the model's numbers.
- *   <li><b>Step.</b> {@link SequenceDecoder} advances the filter and Viterbi by that row.
+ * <li><b>Step.</b> {@link SequenceDecoder} hands the row to the key's decoder. That derives the inputs, chooses the
+ *       transitions by the gap, and advances the filter and Viterbi.
  *   <li><b>Publish.</b> {@link SequencePublisher} emits the change, the belief and the decoded runs.
  * </ol>
  *
@@ -48,7 +49,7 @@ final class EventPipeline {
         order.requireInTime(update.keyState, event, arrival);
         if (order.mustHold(event)) {
             boolean mayBeRejected =
-                    EventOrder.canHoldBytes(origin) && !workspace().canStart(row.numbers());
+                    EventOrder.canHoldBytes(origin) && !workspace().canStart(row.numbers(), event.time());
             order.hold(update.keyState, event, mayBeRejected ? origin : origin.withoutBytes(), arrival);
             release(update, order.dueByEventTime(update.keyState));
         } else {
@@ -87,7 +88,15 @@ final class EventPipeline {
 
     /** Steps and publishes an event whose turn has come. */
     private void apply(KeyUpdate update, Event event, Row row, Origin origin) {
-        step(update.subject, update.keyState, row, event.timeOr(origin.timestamp()), event.label(), origin);
+        step(
+                update.subject,
+                update.keyState,
+                row,
+                event.timeOr(origin.timestamp()),
+                event.timed(),
+                event.label(),
+                origin);
+        update.lastWasTimed = event.timed();
         order.applied(update.keyState, event);
         update.lastRow = row;
         if (update.beliefsLeft > 0) {
@@ -96,14 +105,21 @@ final class EventPipeline {
         }
     }
 
-    private void step(Subject subject, KeyState keyState, Row row, long time, @Nullable String label, Origin origin) {
-        Decoder decoder = sequences.step(subject, keyState, row, time, label, origin);
+    private void step(
+            Subject subject,
+            KeyState keyState,
+            Row row,
+            long time,
+            boolean own,
+            @Nullable String label,
+            Origin origin) {
+        Decoder decoder = sequences.step(subject, keyState, row, time, own, label, origin);
         publisher.recordStep(subject, keyState, decoder, row, origin);
     }
 
     /** Repeats a step from the journal. It computes no belief, because a belief changes no state. */
-    void replay(Subject subject, KeyState keyState, Row row, long time) {
-        step(subject, keyState, row, time, null, new Origin("", 0, 0, time, -1, null));
+    void replay(Subject subject, KeyState keyState, Row row, long time, boolean own) {
+        step(subject, keyState, row, time, own, null, new Origin("", 0, 0, time, -1, null));
         publisher.publishDecided(subject, keyState);
     }
 

@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  * finished whatever has become of its model.
  */
 final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
+    /** From this format on, what a sequence remembers of times and inputs follows the rest. */
+    private static final int FORMAT_WITH_MEMORY = 2;
+
     private final ModelId model;
     private final KeyedStore store;
     private final Map<Long, Workspace> byLayout = new HashMap<>();
@@ -104,7 +107,13 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
             if (keyState.learningWindow != null) {
                 keyState.learningWindow.write(out.putText(keyState.lineage));
             }
+            keyState.decoder.writeMemory(out);
         }
+    }
+
+    @Override
+    public int format(KeyState keyState) {
+        return keyState.decoder != null && keyState.decoder.hasMemory() ? FORMAT_WITH_MEMORY : StoredValue.FIRST_FORMAT;
     }
 
     /** The most probable state of a stored key, without reading the rest. */
@@ -134,6 +143,9 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
                 keyState.lineage = Packer.text(in);
                 keyState.learningWindow =
                         ObservationSequence.read(in, workspace.hmm().size());
+            }
+            if (format >= FORMAT_WITH_MEMORY) {
+                keyState.decoder.readMemory(in);
             }
         }
         return keyState;

@@ -21,6 +21,9 @@ final class KeyUpdate {
     @Nullable
     Row lastRow;
 
+    /** Whether the last step's event had a time of its own. */
+    boolean lastWasTimed;
+
     KeyUpdate(KeyedStore.Key key, Subject subject, @Nullable KeyState stored, int maxBeliefs) {
         this.key = key;
         this.subject = subject;

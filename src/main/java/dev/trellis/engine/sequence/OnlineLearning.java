@@ -167,7 +167,7 @@ final class OnlineLearning implements SequenceLearner {
 
     private Hmm fit(CompoundStatistics total) {
         // The prior keeps variances above zero, so the floors can be as low as they go.
-        double[] spread = new double[base.fields().size()];
+        double[] spread = new double[base.rowWidth()];
         Arrays.fill(spread, Double.MIN_NORMAL);
         try {
             return Expectations.fit(base, total, spread);

@@ -69,6 +69,8 @@ final class ReplayCondition {
     boolean holds(KeyUpdate update, boolean deadlineMoved) {
         KeyState keyState = update.keyState;
         boolean oneStep = decoder != null && decoder.equals(keyState.decoder) && decoder.length() == length + 1;
-        return oneStep && !deadlineMoved && keyState.everRerouted == everRerouted;
+        // An entry tells an event's own time from its record's by whether it is the applied time.
+        boolean timeIsClear = update.lastWasTimed == (keyState.time == keyState.appliedTime);
+        return oneStep && timeIsClear && !deadlineMoved && keyState.everRerouted == everRerouted;
     }
 }

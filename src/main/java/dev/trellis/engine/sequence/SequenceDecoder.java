@@ -3,6 +3,7 @@ package dev.trellis.engine.sequence;
 import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Subject;
 import dev.trellis.event.BadEvent;
+import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Workspace;
@@ -40,25 +41,37 @@ final class SequenceDecoder {
      * @return the decoder that took the row
      * @throws BadEvent if the row cannot start a sequence either
      */
-    Decoder step(Subject subject, KeyState keyState, Row row, long time, @Nullable String label, Origin origin) {
+    Decoder step(
+            Subject subject,
+            KeyState keyState,
+            Row row,
+            long time,
+            boolean own,
+            @Nullable String label,
+            Origin origin) {
         Decoder decoder = keyState.decoder;
         boolean sameStates = decoder != null && moveToCurrentModel(subject, keyState, decoder);
-        if (decoder == null || !sameStates || !observe(keyState, decoder, row, time)) {
-            requirePossibleStart(row);
+        if (decoder != null && sameStates && !keyState.version.equals(subject.version())) {
+            decoder.assumeLastTime(workspace.hmm().dynamics().isContinuous() ? keyState.time : keyState.appliedTime);
+        }
+        if (decoder == null || !sameStates || !observe(keyState, decoder, row, time, own)) {
+            requirePossibleStart(row, time, own);
             end(subject, keyState, sameStates ? "impossible" : "model_changed");
             decoder = new Decoder(workspace);
             keyState.decoder = decoder;
             keyState.sequence = origin.id();
-            observe(keyState, decoder, row, time);
+            observe(keyState, decoder, row, time, own);
         }
-        learner.afterStep(keyState, row, label);
+        learner.afterStep(keyState, decoder.lastRow(row), label);
         keyState.version = subject.version();
         keyState.time = time;
         return decoder;
     }
 
-    private void requirePossibleStart(Row row) {
-        if (!workspace.canStart(row.numbers())) {
+    private void requirePossibleStart(Row row, long time, boolean own) {
+        // It throws if the event lacks a time that the model needs, while nothing has changed yet.
+        workspace.hmm().dynamics().gap(Event.NO_TIME, time, own);
+        if (!workspace.canStart(row.numbers(), time)) {
             throw new BadEvent(
                     Reason.IMPOSSIBLE,
                     "the model gives these values probability zero, both here and at the start of a sequence");
@@ -66,10 +79,11 @@ final class SequenceDecoder {
     }
 
     /** Returns false if the row has probability zero here. */
-    private boolean observe(KeyState keyState, Decoder decoder, Row row, long time) {
+    private boolean observe(KeyState keyState, Decoder decoder, Row row, long time, boolean own) {
         learner.beforeStep(keyState, decoder);
         decoder.setMaxLag(maxLag);
-        return decoder.observe(row.numbers(), 0, time);
+
+        return decoder.observe(row.numbers(), 0, time, own, time);
     }
 
     /** Returns false if the current model has other state names, so that the sequence cannot continue under it. */

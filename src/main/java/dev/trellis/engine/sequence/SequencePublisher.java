@@ -57,7 +57,7 @@ final class SequencePublisher {
         pendingIgnored = union(union(pendingIgnored, row.ignored()), decoder.outliers());
         monitor.applied(row.ignored().size() + decoder.outliers().size());
         monitor.surprised(surprise);
-        monitor.stepped(keyState.sequence, origin, row);
+        monitor.stepped(keyState.sequence, origin, decoder.lastRow(row), decoder.lastGap());
         publishChange(subject, keyState, decoder);
     }
 
@@ -124,6 +124,7 @@ final class SequencePublisher {
                 pendingIgnored,
                 pendingSteps,
                 settings.forecast() == 0 ? null : forecast.of(decoder, settings.top()),
+                decoder.outlook(),
                 origin);
     }
 

@@ -177,7 +177,12 @@ public final class StepJournal {
             if (keyState == null || !keyState.expects(sequence, index)) {
                 return null;
             }
-            pipeline.replay(new Subject(key.name(), id.name(), modelVersion), keyState, Row.of(numbers), time);
+            pipeline.replay(
+                    new Subject(key.name(), id.name(), modelVersion),
+                    keyState,
+                    Row.of(numbers),
+                    time,
+                    time == appliedTime);
             keyState.appliedTime = appliedTime;
             keyState.recordTimestamp = recordTimestamp;
             keyState.waitStart = waitStart;

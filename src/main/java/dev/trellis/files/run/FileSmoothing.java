@@ -32,12 +32,11 @@ final class FileSmoothing implements ModelMonitor {
     }
 
     @Override
-    public void stepped(String sequence, Origin origin, Row row) {
+    public void stepped(String sequence, Origin origin, Row row, double gap) {
         Open open = sequences.computeIfAbsent(
                 sequence,
-                unknown ->
-                        new Open(new ObservationSequence(hmm.fields().size()), new LongArrayList(), new ArrayList<>()));
-        open.events.add(row.numbers(), ObservationSequence.UNLABELLED);
+                unknown -> new Open(new ObservationSequence(hmm.rowWidth()), new LongArrayList(), new ArrayList<>()));
+        open.events.add(row.numbers(), ObservationSequence.UNLABELLED, gap);
         open.slots.add(origin.offset());
     }
 

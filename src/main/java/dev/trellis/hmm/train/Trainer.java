@@ -11,8 +11,10 @@ import dev.trellis.hmm.Training;
 import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.field.Symbols;
+import dev.trellis.internal.format.Document;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.internal.text.Text;
+import dev.trellis.internal.train.DataColumns;
 import dev.trellis.internal.train.FeatureWeights;
 import dev.trellis.internal.train.FieldGuess;
 import dev.trellis.internal.train.MapEvents;
@@ -20,6 +22,7 @@ import dev.trellis.internal.train.ModelColumns;
 import dev.trellis.internal.train.ReadableDigits;
 import dev.trellis.internal.train.StateOrder;
 import dev.trellis.internal.train.StateSearch;
+import dev.trellis.internal.train.Timing;
 import dev.trellis.internal.train.TrainingData;
 import dev.trellis.internal.train.TrainingOptions;
 import it.unimi.dsi.fastutil.ints.IntList;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,6 +92,12 @@ public final class Trainer {
         return this;
     }
 
+    /** Derives a field from another by some steps, each a word such as {@code log} or a map such as {@code Map.of("mean", 10)}. */
+    public Trainer input(String name, String from, Object... steps) {
+        options.inputs.with(name, new Document().with("from", from).with("apply", List.of(steps)));
+        return this;
+    }
+
     /** Lets a sequence only stay or move on to a later state, as with wear. */
     public Trainer leftToRight() {
         options.leftToRight = true;
@@ -107,7 +117,7 @@ public final class Trainer {
     }
 
     /**
-     * Learns from some sequences, each a list of events in order.
+     * Learns from some sequences, each a list of events in order. An event's {@code time}, if it has one, is an Instant or epoch milliseconds.
      *
      * @throws UserError if an event cannot be used, or no field is left to learn from
      */
@@ -118,13 +128,20 @@ public final class Trainer {
     /** Learns from gathered events, from nothing or from a start model. */
     @Internal
     public TrainedHmm fit(TrainingData data, @Nullable Hmm start) {
-        List<ObservationSequence> sequences = data.sequences();
-        if (sequences.isEmpty()) {
+        if (data.keys() == 0) {
             throw new UserError("there are no events to train on");
         }
         ForkJoinPool pool = new ForkJoinPool(options.threads);
         try {
-            return start == null ? fromNothing(data, sequences, pool) : from(start, options.training(sequences, pool));
+            return start == null
+                    ? fromNothing(data, pool)
+                    : from(
+                            start,
+                            options.training(
+                                    data.series().stream()
+                                            .map(series -> series.through(start))
+                                            .toList(),
+                                    pool));
         } catch (BaumWelch.Impossible e) {
             throw new UserError(
                     start == null
@@ -168,18 +185,22 @@ public final class Trainer {
         return even;
     }
 
-    private TrainedHmm fromNothing(TrainingData data, List<ObservationSequence> sequences, ForkJoinPool pool) {
+    private TrainedHmm fromNothing(TrainingData data, ForkJoinPool pool) {
+        DataColumns table = new DataColumns(data, options);
         int[] labelOrder = options.leftToRight
-                ? StateOrder.ofLabels(sequences, data.labels().size())
+                ? StateOrder.ofLabels(table.sequences(), data.labels().size())
                 : IntStream.range(0, data.labels().size()).toArray();
         List<String> labels =
                 Arrays.stream(labelOrder).mapToObj(data.labels()::get).toList();
         ModelColumns columns = new ModelColumns(
-                data, labels.equals(data.labels()) ? sequences : relabelled(sequences, labelOrder), options, pool);
+                table,
+                labels.equals(data.labels()) ? table.sequences() : relabelled(table.sequences(), labelOrder),
+                options,
+                pool);
         StateSearch search = new StateSearch(columns, options, labels);
         List<StateSearch.Candidate> candidates = search.run();
         StateSearch.Candidate best = StateSearch.best(candidates);
-        BaumWelch.Fit fit = search.finish(best);
+        BaumWelch.Fit fit = search.finish(best, table.timing());
         Hmm hmm = settle(
                 fit,
                 columns.training().sample(best.spec()),
@@ -188,22 +209,35 @@ public final class Trainer {
         int[] order = labels.isEmpty() && !options.leftToRight
                 ? StateOrder.of(hmm, shares(fit))
                 : IntStream.range(0, hmm.size()).toArray();
-        List<String> notes = notes(fit);
-        noteChoice(hmm.size(), candidates, labels, notes);
+        Hmm whole = StateOrder.apply(hmm.canHaveOutliers() ? hmm : hmm.withOutliers(0), order)
+                .withInputs(table.inputs());
+        List<String> notes = Stream.of(
+                        table.notes(),
+                        timeNote(table.timing(), hmm),
+                        notes(fit),
+                        choiceNotes(hmm.size(), candidates, labels))
+                .flatMap(List::stream)
+                .toList();
         return new TrainedHmm(
-                rounded(StateOrder.apply(hmm.canHaveOutliers() ? hmm : hmm.withOutliers(0), order)),
+                rounded(whole),
                 fit.logLikelihood(),
                 fit.iterations(),
                 columns.account(hmm),
-                candidates.stream()
-                        .map(one -> new TrainedHmm.Candidate(
-                                one.fit().hmm().size(),
-                                one.logLikelihood(),
-                                one.fit().hmm().parameters(),
-                                one.bic()))
-                        .toList(),
+                candidates.stream().map(Trainer::summary).toList(),
                 StateOrder.pick(shares(fit), order),
                 notes);
+    }
+
+    private static TrainedHmm.Candidate summary(StateSearch.Candidate one) {
+        return new TrainedHmm.Candidate(
+                one.fit().hmm().size(), one.logLikelihood(), one.fit().hmm().parameters(), one.bic());
+    }
+
+    private static List<String> timeNote(Timing timing, Hmm hmm) {
+        boolean unused = hmm.dynamics().unit() == 0 && (timing.step() > 0 || timing.meanGap() > 0);
+        return unused
+                ? List.of("With this number of states the model leaves time out, so each event counts as one step")
+                : Stream.ofNullable(timing.note()).toList();
     }
 
     private static List<ObservationSequence> relabelled(List<ObservationSequence> sequences, int[] order) {
@@ -233,7 +267,7 @@ public final class Trainer {
     private static Hmm withStart(Hmm hmm, double[] other, double share) {
         double[] start = hmm.start();
         Arrays.setAll(start, state -> (1 - share) * start[state] + share * other[state]);
-        return new Hmm(hmm.states(), start, hmm.transitions(), hmm.features(), hmm.outliers());
+        return hmm.with(start, hmm.dynamics(), hmm.features());
     }
 
     private Hmm rounded(Hmm hmm) {
@@ -260,8 +294,8 @@ public final class Trainer {
         return notes;
     }
 
-    private static void noteChoice(
-            int chosen, List<StateSearch.Candidate> candidates, List<String> labels, List<String> notes) {
+    private static List<String> choiceNotes(int chosen, List<StateSearch.Candidate> candidates, List<String> labels) {
+        List<String> notes = new ArrayList<>();
         int fewest = candidates.get(0).fit().hmm().size();
         int most = fewest + candidates.size() - 1;
         if (fewest < most && (chosen == most || (chosen == fewest && fewest > Math.max(1, labels.size())))) {
@@ -273,5 +307,6 @@ public final class Trainer {
             notes.add("Each of these labels is a state of its own: " + Text.list(doubtful)
                     + ". An empty cell is no label");
         }
+        return notes;
     }
 }

@@ -15,6 +15,11 @@ public interface Density extends LogDensity {
 
     List<Field> fields();
 
+    /** The fields that it is conditional on. In a row they follow its own. */
+    default List<Field> given() {
+        return List.of();
+    }
+
     /** Its entries in a model file, after the type and the fields. Each table has a row for each state. */
     Document parameters();
 

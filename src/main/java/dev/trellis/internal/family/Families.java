@@ -18,6 +18,7 @@ public final class Families {
             Student.FAMILY,
             VonMises.FAMILY,
             Mixture.FAMILY,
+            Regression.FAMILY,
             Multinomial.FAMILY);
 
     private Families() {}

@@ -128,8 +128,7 @@ final class NegativeBinomial implements Density {
         }
 
         private double[] byState(IntToDoubleFunction value) {
-            return Arrays.copyOf(
-                    IntStream.range(0, means.length).mapToDouble(value).toArray(), Kernels.padded(means.length));
+            return Tables.byState(means.length, value);
         }
 
         private double logOfNone(int state) {

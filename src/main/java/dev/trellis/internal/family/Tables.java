@@ -5,7 +5,9 @@ import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.internal.statistics.Counts;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
 import org.hipparchus.random.JDKRandomGenerator;
 import org.hipparchus.random.RandomDataGenerator;
 
@@ -37,6 +39,11 @@ final class Tables {
     /** As {@link #like}, in the layout that the kernels read. */
     static double[][] columns(double[][] shape, Cell cell) {
         return Kernels.byColumn(like(shape, cell), value -> value);
+    }
+
+    /** A value for each state, padded for the kernels. */
+    static double[] byState(int states, IntToDoubleFunction value) {
+        return Arrays.copyOf(IntStream.range(0, states).mapToDouble(value).toArray(), Kernels.padded(states));
     }
 
     /** Hipparchus's samplers, seeded from the caller's generator. */

@@ -44,7 +44,7 @@ public record Field(String name, Kind kind, Symbols symbols) {
     }
 
     /** Refuses a number that {@link #encode} could not have given. */
-    void check(double value) {
+    public void check(double value) {
         if (kind == Kind.SYMBOL
                 && !Double.isNaN(value)
                 && (value != (int) value || value < 0 || value >= symbols.size())) {

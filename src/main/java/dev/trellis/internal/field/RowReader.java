@@ -14,12 +14,19 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader {
     private final List<Field> fields;
     private final Field[] byIndex;
+    private final @Nullable Field open;
     private final boolean hasText;
     private volatile @Nullable Binding last;
 
     private record Binding(Columns columns, int[] positions) {}
 
     public RowReader(List<Field> fields) {
+        this(fields, null);
+    }
+
+    /** Also takes a field whose unknown symbols are nothing to report. */
+    public RowReader(List<Field> fields, @Nullable Field open) {
+        this.open = open;
         this.fields = List.copyOf(fields);
         byIndex = fields.toArray(Field[]::new);
         hasText = fields.stream().anyMatch(field -> field.kind() == Field.Kind.TEXT);
@@ -48,7 +55,7 @@ public final class RowReader {
             }
             if (field.kind() == Field.Kind.TEXT) {
                 texts[i] = Text.of(cell);
-            } else {
+            } else if (!field.equals(open)) {
                 ignored = ignored.isEmpty() ? new ArrayList<>() : ignored;
                 ignored.add(field.name());
             }

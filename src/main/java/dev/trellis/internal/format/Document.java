@@ -42,6 +42,11 @@ public final class Document {
         return usual.equals(value) ? this : with(key, value);
     }
 
+    public Document without(String key) {
+        entries.remove(key);
+        return this;
+    }
+
     public Document withAll(Document other) {
         entries.putAll(other.entries);
         return this;

@@ -2,6 +2,8 @@ package dev.trellis.internal.format;
 
 import static java.util.Objects.requireNonNull;
 
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.util.Map;
@@ -20,7 +22,7 @@ public final class Durations {
 
     private Durations() {}
 
-    static Optional<Duration> parse(String text) {
+    public static Optional<Duration> parse(String text) {
         Matcher match = SHORT.matcher(text.equals("0") ? "0s" : text.strip());
         try {
             Duration duration = match.matches()
@@ -43,5 +45,18 @@ public final class Durations {
                 .findFirst()
                 .orElse("ms");
         return millis / requireNonNull(MILLIS.get(unit)) + unit;
+    }
+
+    /** Some milliseconds to two digits, in the largest unit that they fill. The text can be parsed. */
+    public static String roughly(double millis) {
+        String unit = Stream.of("d", "h", "m", "s")
+                .filter(u -> millis >= 0.98 * requireNonNull(MILLIS.get(u)))
+                .findFirst()
+                .orElse("ms");
+        return BigDecimal.valueOf(millis / requireNonNull(MILLIS.get(unit)))
+                        .round(new MathContext(2))
+                        .stripTrailingZeros()
+                        .toPlainString()
+                + unit;
     }
 }

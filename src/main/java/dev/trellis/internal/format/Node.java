@@ -12,7 +12,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -264,6 +266,14 @@ public final class Node {
     public Duration duration() {
         return Durations.parse(text())
                 .orElseThrow(() -> fault(Text.quote(text()) + " is not a duration such as 500ms, 30s, 5m, 2h or 7d"));
+    }
+
+    public ZoneId zone() {
+        try {
+            return ZoneId.of(text());
+        } catch (DateTimeException e) {
+            throw fault("is not a time zone such as Europe/Berlin or +02:00");
+        }
     }
 
     /** A duration above zero. */

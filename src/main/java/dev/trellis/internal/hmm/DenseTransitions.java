@@ -20,8 +20,8 @@ sealed class DenseTransitions extends Transitions permits SmallTransitions {
     private final AtomicReferenceArray<double @Nullable []> gains;
     private volatile double @Nullable [][] columns;
 
-    DenseTransitions(double[][] matrix) {
-        super(matrix);
+    DenseTransitions(double[][] matrix, boolean mixing) {
+        super(matrix, mixing);
         int width = Kernels.padded(size);
         rows = new double[size][];
         logRows = new double[size][];

@@ -8,6 +8,7 @@ import dev.trellis.internal.Limits;
 import dev.trellis.internal.family.Density;
 import dev.trellis.internal.family.Evidence;
 import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Matrices;
 import dev.trellis.internal.math.Probabilities;
 import dev.trellis.internal.statistics.CompoundStatistics;
 import dev.trellis.internal.statistics.Counts;
@@ -16,6 +17,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,13 +34,19 @@ public final class Expectations {
     private static final int MOVES = 1;
     private static final int FEATURES = 2;
 
+    /** A move that is less likely counts only in part, because its derivative would overflow. */
+    private static final double LEAST_MOVE = 1e-290;
+
     private final Hmm hmm;
     private final Smoother smoother;
     private final CompoundStatistics statistics;
     private final Evidence[] features;
     private final double[][] scratch;
 
-    /** For each matrix, the expected moves under it, still to be multiplied by their probabilities. */
+    private final Dynamics.Counter moves;
+    private final double[] occupancy;
+
+    /** For each of the model's own matrices, the likelihood's derivative by it: the expected moves over their probabilities. */
     private final Map<Transitions, double[][]> pairs = new LinkedHashMap<>();
 
     public Expectations(Hmm hmm) {
@@ -50,6 +58,8 @@ public final class Expectations {
         this.hmm = hmm;
         this.smoother = smoother;
         statistics = empty(hmm);
+        moves = hmm.dynamics().counter();
+        occupancy = new double[hmm.size()];
         features = hmm.evidence().toArray(Evidence[]::new);
         scratch = new double
                 [Arrays.stream(features).mapToInt(Evidence::scratchRows).max().orElse(0)][Kernels.padded(hmm.size())];
@@ -59,7 +69,9 @@ public final class Expectations {
     public static CompoundStatistics empty(Hmm hmm) {
         int width = Kernels.padded(hmm.size());
         return new CompoundStatistics(Stream.concat(
-                        Stream.of(new Counts(1, width), new Counts(hmm.size(), width)),
+                        Stream.of(
+                                new Counts(1, width),
+                                new Counts(hmm.dynamics().matrices().size() * hmm.size(), width)),
                         hmm.features().stream().map(feature -> feature.density().statistics()))
                 .toList());
     }
@@ -75,10 +87,8 @@ public final class Expectations {
         double[] start = hmm.start();
         for (int from = 0; from < hmm.size(); from++) {
             ((Counts) prior.parts().get(START)).add(0, from, moves * start[from]);
-            for (int to = 0; to < hmm.size(); to++) {
-                ((Counts) prior.parts().get(MOVES)).add(from, to, moves * hmm.moves().matrix[from][to]);
-            }
         }
+        hmm.dynamics().addPrior(moves, (Counts) prior.parts().get(MOVES));
         for (int i = 0; i < hmm.features().size(); i++) {
             Density density = hmm.features().get(i).density();
             prior.parts().get(FEATURES + i).merge(density.expected(), events.applyAsDouble(density));
@@ -93,25 +103,23 @@ public final class Expectations {
 
     /** All that has been counted. Nothing may be added afterwards. */
     public CompoundStatistics finish() {
-        Counts moves = (Counts) statistics.parts().get(MOVES);
-        pairs.forEach((transitions, sums) -> {
-            for (int from = 0; from < hmm.size(); from++) {
-                for (int to = 0; to < hmm.size(); to++) {
-                    moves.add(from, to, sums[from][to] * transitions.matrix[from][to]);
-                }
-            }
-        });
+        pairs.forEach(this::count);
+        moves.finish((Counts) statistics.parts().get(MOVES));
         return statistics;
     }
 
-    /** How many of the counted events each state is expected to have had. */
-    public static double[] occupancy(CompoundStatistics statistics, int states) {
-        double[] events = new double[states];
-        Arrays.setAll(
-                events,
-                state -> ((Counts) statistics.parts().get(START)).get(0, state)
-                        + Probabilities.sum(((Counts) statistics.parts().get(MOVES)).column(state)));
-        return events;
+    private void count(Transitions transitions, double[][] derivative) {
+        for (int from = 0; from < occupancy.length; from++) {
+            for (int to = 0; to < occupancy.length; to++) {
+                occupancy[to] += derivative[from][to] * transitions.matrix[from][to];
+            }
+        }
+        moves.add(transitions, derivative);
+    }
+
+    /** Once it has finished, how many of the events each state is expected to have had. */
+    public double[] occupancy() {
+        return occupancy;
     }
 
     /**
@@ -124,24 +132,17 @@ public final class Expectations {
         double[] least = Arrays.stream(floors)
                 .map(floor -> Math.max(floor, Limits.LEAST_VARIANCE))
                 .toArray();
-        double[][] transitions = new double[hmm.size()][];
-        List<double[]> moves = parts.get(MOVES).tables();
-        Arrays.setAll(transitions, from -> distribution(moves.get(from), hmm.moves().matrix[from]));
+
         List<Feature> features = hmm.features();
-        return new Hmm(
-                hmm.states(),
-                distribution(parts.get(START).tables().get(0), hmm.start()),
-                transitions,
+        return hmm.with(
+                Probabilities.normalisedOr(
+                        Arrays.copyOf(parts.get(START).tables().get(0), hmm.size()), hmm.start()),
+                hmm.dynamics().fit((Counts) parts.get(MOVES)),
                 IntStream.range(0, features.size())
                         .mapToObj(i -> new Feature(
                                 features.get(i).density().fit(parts.get(FEATURES + i), least, hmm.offset(i)),
                                 features.get(i).weight()))
-                        .toList(),
-                hmm.outliers());
-    }
-
-    private static double[] distribution(double[] counts, double[] fallback) {
-        return Probabilities.normalisedOr(Arrays.copyOf(counts, fallback.length), fallback);
+                        .toList());
     }
 
     private final class Counter implements Smoother.RunVisitor {
@@ -166,22 +167,34 @@ public final class Expectations {
             }
             if (first == 0 && sequence.begins()) {
                 ((Counts) statistics.parts().get(START)).add(0, 1, probabilities[0]);
+                Arrays.setAll(occupancy, state -> occupancy[state] + probabilities[0][state]);
             }
         }
 
         @Override
         public void flow(Transitions transitions, double[][] before, double[][] after, int count) {
-            transitions.pair(
-                    before,
-                    after,
-                    count,
-                    pairs.computeIfAbsent(
-                            transitions, unknown -> new double[transitions.size][Kernels.padded(transitions.size)]));
+            if (count > 0) {
+                gather(transitions, derivative -> transitions.pair(before, after, count, derivative));
+            }
         }
 
         @Override
-        public void flow(int from, int to, double expected) {
-            ((Counts) statistics.parts().get(MOVES)).add(from, to, expected);
+        public void flow(Transitions transitions, int from, int to, double expected) {
+            gather(
+                    transitions,
+                    derivative ->
+                            derivative[from][to] += expected / Math.max(transitions.matrix[from][to], LEAST_MOVE));
+        }
+
+        /** A gap's matrix may never come again, so it is counted at once. */
+        private void gather(Transitions transitions, Consumer<double[][]> addition) {
+            if (transitions instanceof GapTransitions) {
+                double[][] derivative = Matrices.zeros(transitions.size);
+                addition.accept(derivative);
+                count(transitions, derivative);
+            } else {
+                addition.accept(pairs.computeIfAbsent(transitions, unknown -> Matrices.zeros(transitions.size)));
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ import dev.trellis.event.Distribution;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.internal.Work;
-import dev.trellis.internal.math.Kernels;
+import dev.trellis.internal.math.Matrices;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -47,35 +47,10 @@ public final class Forecast {
             return decoder.forecast(steps, count);
         }
         if (power == null) {
-            power = power(decoder.hmm().moves().matrix);
+            power = new MatrixPowers(Matrices.padded(decoder.hmm().moves().matrix)).times(null, steps);
         }
         double[] now = new double[size];
         Arrays.setAll(now, decoder::probability);
-        return Distribution.top(decoder.hmm().states(), times(now, power), count);
-    }
-
-    /** By repeated squaring. */
-    private double[][] power(double[][] transitions) {
-        double[][] matrix = Arrays.stream(transitions)
-                .map(row -> Arrays.copyOf(row, Kernels.padded(size)))
-                .toArray(double[][]::new);
-        double[][] result = matrix;
-        for (int bit = Integer.highestOneBit(steps) >> 1; bit > 0; bit >>= 1) {
-            result = times(result, result);
-            if ((steps & bit) != 0) {
-                result = times(result, matrix);
-            }
-        }
-        return result;
-    }
-
-    private double[][] times(double[][] left, double[][] right) {
-        return Arrays.stream(left).map(row -> times(row, right)).toArray(double[][]::new);
-    }
-
-    private double[] times(double[] row, double[][] matrix) {
-        double[] product = new double[Kernels.padded(size)];
-        Kernels.ACTIVE.combine(row, matrix, size, product);
-        return product;
+        return Distribution.top(decoder.hmm().states(), Matrices.times(now, power), count);
     }
 }

@@ -17,8 +17,8 @@ final class SmallTransitions extends DenseTransitions {
     private final int[] contenders = new int[MOST_STATES * MOST_STATES];
     private final double[] logArrivals = new double[MOST_STATES * MOST_STATES];
 
-    SmallTransitions(double[][] matrix) {
-        super(matrix);
+    SmallTransitions(double[][] matrix, boolean mixing) {
+        super(matrix, mixing);
         for (int target = 0; target < size; target++) {
             for (int source = 0, next = 1; source < size; source++) {
                 int cell = target * MOST_STATES + (source == target ? 0 : next++);

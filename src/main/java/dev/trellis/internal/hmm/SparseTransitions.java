@@ -19,8 +19,8 @@ final class SparseTransitions extends Transitions {
     private final int[][] sources;
     private final double[][] logArrivals;
 
-    SparseTransitions(double[][] matrix) {
-        super(matrix);
+    SparseTransitions(double[][] matrix, boolean mixing) {
+        super(matrix, mixing);
         int[] cells = IntStream.range(0, size * size)
                 .filter(cell -> cell / size != cell % size && matrix[cell / size][cell % size] > 0)
                 .toArray();

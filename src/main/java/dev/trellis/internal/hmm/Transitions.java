@@ -4,7 +4,7 @@ import dev.trellis.internal.math.Kernels;
 import java.util.Arrays;
 
 /** The transition matrix, laid out for the recursions. Arrays over states are padded as the kernels ask. */
-public abstract sealed class Transitions permits DenseTransitions, SparseTransitions {
+public abstract sealed class Transitions permits GapTransitions, DenseTransitions, SparseTransitions {
     /** With no move less likely than this, a state that underflows cannot affect the next step. */
     private static final double MIXING = 1e-30;
 
@@ -15,30 +15,39 @@ public abstract sealed class Transitions permits DenseTransitions, SparseTransit
 
     final int size;
 
-    /** Whether every move is possible, so that a state whose probability underflows cannot matter. */
+    /** Whether every move is possible, now and at whatever step comes next, so that a state whose probability underflows cannot matter. */
     public final boolean mixing;
 
     final double[][] matrix;
 
-    Transitions(double[][] matrix) {
+    Transitions(double[][] matrix, boolean mixing) {
         this.matrix = matrix;
         size = matrix.length;
-        mixing = Arrays.stream(matrix).flatMapToDouble(Arrays::stream).allMatch(p -> p >= MIXING);
+        this.mixing = mixing;
+    }
+
+    /** Its rows, which may be padded and must not be changed. */
+    public double[][] matrix() {
+        return matrix;
+    }
+
+    static boolean isMixing(double[][] matrix) {
+        return Arrays.stream(matrix).flatMapToDouble(Arrays::stream).allMatch(p -> p >= MIXING);
     }
 
     /** Takes rows that are distributions, and keeps them. */
-    public static Transitions of(double[][] matrix) {
+    static Transitions of(double[][] matrix, boolean mixing) {
         int size = matrix.length;
         if (size > 1 && size <= SmallTransitions.MOST_STATES) {
-            return new SmallTransitions(matrix);
+            return new SmallTransitions(matrix, mixing);
         }
         long nonZeros = Arrays.stream(matrix)
                 .flatMapToDouble(Arrays::stream)
                 .filter(p -> p > 0)
                 .count();
         return size > FEW_STATES && nonZeros < SPARSE * size * size
-                ? new SparseTransitions(matrix)
-                : new DenseTransitions(matrix);
+                ? new SparseTransitions(matrix, mixing)
+                : new DenseTransitions(matrix, mixing);
     }
 
     /** The multiplications that {@link #forward} takes, or as many as take the same time. */

@@ -7,7 +7,9 @@ import dev.trellis.hmm.BaumWelch;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Training;
+import dev.trellis.hmm.Workspace;
 import dev.trellis.internal.family.Evidence;
+import dev.trellis.internal.hmm.Transitions;
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Probabilities;
 import java.util.ArrayList;
@@ -44,8 +46,8 @@ public final class FeatureWeights {
     private final int width;
     private long events;
 
-    /** Held-out events, with their log densities as [feature][event * width + state], and the weighted sum of those. */
-    private record Stretch(Hmm hmm, int[] labels, double[][] logs, double[] sum) {}
+    /** Held-out events, with the transitions into them, their log densities as [feature][event * width + state], and the weighted sum of those. */
+    private record Stretch(Hmm hmm, int[] labels, List<Transitions> arrivals, double[][] logs, double[] sum) {}
 
     private FeatureWeights(Hmm hmm) {
         features = hmm.features().size();
@@ -59,15 +61,14 @@ public final class FeatureWeights {
                         MOST_EVENTS,
                         Math.min(
                                 MOST_CELLS / search.features / search.width,
-                                MOST_WORK / hmm.moves().work()))
+                                (hmm.dynamics().unit() == 0 ? MOST_WORK : MOST_CELLS)
+                                        / hmm.moves().work()))
                 / FOLDS;
         List<ObservationSequence> pieces = pieces(training.sequences());
         for (int fold = 0; fold < FOLDS && pieces.size() >= FOLDS; fold++) {
             Hmm without = refit.apply(training.on(fold(pieces, fold, false)), REFIT);
             search.holdOut(
-                    new Hmm(hmm.states(), hmm.start(), without.transitions(), without.features(), hmm.outliers()),
-                    fold(pieces, fold, true),
-                    room);
+                    hmm.with(hmm.start(), without.dynamics(), without.features()), fold(pieces, fold, true), room);
         }
         double[] weights = search.minimise();
         return hmm.with(IntStream.range(0, weights.length)
@@ -99,6 +100,7 @@ public final class FeatureWeights {
     }
 
     private void holdOut(Hmm hmm, List<ObservationSequence> pieces, long room) {
+        Workspace workspace = new Workspace(hmm);
         for (ObservationSequence piece : pieces) {
             int[] labels = piece.labels().limit(room).toArray();
             long labelled = Arrays.stream(labels)
@@ -110,7 +112,14 @@ public final class FeatureWeights {
                 double[][] logs = IntStream.range(0, features)
                         .mapToObj(i -> logDensities(hmm, i, piece, labels.length))
                         .toArray(double[][]::new);
-                stretches.add(new Stretch(hmm, labels, logs, new double[labels.length * width]));
+                stretches.add(new Stretch(
+                        hmm,
+                        labels,
+                        IntStream.range(0, labels.length)
+                                .mapToObj(index -> workspace.into(piece, index))
+                                .toList(),
+                        logs,
+                        new double[labels.length * width]));
             }
         }
     }
@@ -191,6 +200,9 @@ public final class FeatureWeights {
         double[] belief = new double[width];
         double loss = 0;
         for (int t = 0; t < stretch.labels.length; t++) {
+            if (t > 0) {
+                stretch.arrivals.get(t).forward(belief, predicted);
+            }
             System.arraycopy(stretch.sum, t * width, logs, 0, states);
             Arrays.fill(logs, states, width, NEGATIVE_INFINITY);
             Kernels.ACTIVE.exponentiate(logs, Probabilities.max(logs, states), belief);
@@ -199,7 +211,6 @@ public final class FeatureWeights {
             }
             Probabilities.normalise(belief);
             loss -= stretch.labels[t] == ObservationSequence.UNLABELLED ? 0 : Math.log(belief[stretch.labels[t]]);
-            stretch.hmm.moves().forward(belief, predicted);
         }
         return loss;
     }

@@ -22,10 +22,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a column of a history is taken to be, and why.
+ * What a column of the data is taken to be, and why.
  *
  * @param field null if the column is left out
- * @param encode turns the history's value into the field's
+ * @param encode turns the data's value into the field's
  */
 public record FieldGuess(int column, String name, @Nullable Field field, String why, DoubleUnaryOperator encode) {
     /** The types that a user may choose, and the kind of field that each reads. */
@@ -80,8 +80,8 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
      * @param wanted the kind that the user asked for, if any
      */
     public static FieldGuess of(
-            TrainingData history, List<ObservationSequence> sequences, int column, Field.@Nullable Kind wanted) {
-        return new Looker(history, sequences, column).guess(wanted);
+            DataColumns data, List<ObservationSequence> sequences, int column, Field.@Nullable Kind wanted) {
+        return new Looker(data, sequences, column).guess(wanted);
     }
 
     /** The same column as plain numbers, whose family is still to be chosen. */
@@ -102,16 +102,16 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
                                     ? value
                                     : kept.get(i).encode.applyAsDouble(value);
                         }
-                        projected.add(row, sequence.label(index));
+                        projected.add(row, sequence.label(index), sequence.gap(index));
                     }
                     return projected;
                 })
                 .toList();
     }
 
-    private record Looker(TrainingData history, List<ObservationSequence> sequences, int column) {
+    private record Looker(DataColumns data, List<ObservationSequence> sequences, int column) {
         private String name() {
-            return history.fields().get(column).name();
+            return data.fields().get(column).name();
         }
 
         private DoubleStream values() {
@@ -127,7 +127,7 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
             if (values().findAny().isEmpty()) {
                 return as(null, "it is empty");
             }
-            if (!history.fields().get(column).numeric()) {
+            if (!data.fields().get(column).numeric()) {
                 return text(wanted);
             }
             boolean counts = values().allMatch(value -> value >= 0 && value == Math.rint(value));
@@ -139,14 +139,14 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
             if (wanted != null) {
                 return wanted == Field.Kind.SYMBOL ? codes("as asked") : as(wanted, "as asked");
             }
-            if (isCounter()) {
+            if (numbersTheRows()) {
                 return as(null, "it only counts up, as row numbers or years do");
             }
             return flags ? as(Field.Kind.FLAG, "only 0 and 1") : counts ? whole() : as(Field.Kind.NUMBER, "numbers");
         }
 
         private FieldGuess text(Field.@Nullable Kind wanted) {
-            List<String> symbols = history.symbols(column);
+            List<String> symbols = data.symbols(column);
             if (wanted != null && wanted != Field.Kind.SYMBOL) {
                 throw new UserError("the column " + Text.quote(name()) + " holds text, such as "
                         + Text.quote(symbols.get(0)) + ", so it can only be categorical");
@@ -166,7 +166,7 @@ public record FieldGuess(int column, String name, @Nullable Field field, String 
                     value -> value);
         }
 
-        private boolean isCounter() {
+        private boolean numbersTheRows() {
             double[] first = values().limit(SAMPLED).toArray();
             long rises = IntStream.range(1, first.length)
                     .filter(i -> first[i] > first[i - 1])

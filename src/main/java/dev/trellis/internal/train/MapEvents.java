@@ -24,7 +24,7 @@ public final class MapEvents {
                 events.stream()
                         .flatMap(event -> event.keySet().stream())
                         .distinct()
-                        .filter(name -> !name.equals(labelField))
+                        .filter(name -> !name.equals(labelField) && !name.equals("time"))
                         .sorted()
                         .map(name -> FieldGuess.byLook(
                                 name,
@@ -42,7 +42,7 @@ public final class MapEvents {
                     data.add(
                             Integer.toString(sequence),
                             new Event(
-                                    Event.NO_TIME,
+                                    Event.timeOf(event),
                                     null,
                                     labelField == null ? null : Text.name("the label", event.get(labelField)),
                                     Values.of(event)));

@@ -35,6 +35,7 @@ public final class ModelColumns {
     private static final int JUDGED = 4000;
 
     private final TrainingOptions options;
+    private final Map<String, String> types = new LinkedHashMap<>();
     private final List<FieldGuess> all;
 
     /** Those that are kept, in the order of a row: first those with a feature each, and then those of the joint Gaussian. */
@@ -47,8 +48,11 @@ public final class ModelColumns {
 
     /** Takes the data's sequences, whose labels may have been numbered anew. */
     public ModelColumns(
-            TrainingData data, List<ObservationSequence> sequences, TrainingOptions options, ForkJoinPool pool) {
+            DataColumns data, List<ObservationSequence> sequences, TrainingOptions options, ForkJoinPool pool) {
         this.options = options;
+        Field.names(data.fields())
+                .forEach(name -> Optional.ofNullable(data.impliedType(name)).ifPresent(type -> types.put(name, type)));
+        types.putAll(options.types);
         all = guess(data, sequences);
         kept = all.stream()
                 .filter(guess -> guess.field() != null)
@@ -74,22 +78,19 @@ public final class ModelColumns {
                 .toList();
     }
 
-    private List<FieldGuess> guess(TrainingData data, List<ObservationSequence> sequences) {
+    private List<FieldGuess> guess(DataColumns data, List<ObservationSequence> sequences) {
         List<String> names = Field.names(data.fields());
-        for (String name : options.types.keySet()) {
+        for (String name : types.keySet()) {
             if (!names.contains(name)) {
                 throw new UserError("--type names " + Text.quote(name) + ", but the fields are " + Text.list(names));
             }
         }
         return IntStream.range(0, names.size())
                 .mapToObj(column -> FieldGuess.of(
-                        data,
-                        sequences,
-                        column,
-                        FieldGuess.TYPES.get(options.types.getOrDefault(names.get(column), ""))))
+                        data, sequences, column, FieldGuess.TYPES.get(types.getOrDefault(names.get(column), ""))))
                 .map(guess -> is(guess, Field.Kind.COUNT)
                                 && !options.plain
-                                && !options.types.containsKey(guess.name())
+                                && !types.containsKey(guess.name())
                                 && !wantsJoint()
                         ? guess.asNumbers()
                         : guess)
@@ -108,11 +109,11 @@ public final class ModelColumns {
     private boolean isJoint(FieldGuess guess) {
         return wantsJoint()
                 && is(guess, Field.Kind.NUMBER)
-                && options.types.getOrDefault(guess.name(), "gaussian").equals("gaussian");
+                && types.getOrDefault(guess.name(), "gaussian").equals("gaussian");
     }
 
     private List<Density> candidates(Sample sample) {
-        String type = options.types.get(sample.field().name());
+        String type = types.get(sample.field().name());
         List<Density> guesses = type != null
                 ? Families.named(type).guesses(sample)
                 : Families.ALL.stream()
@@ -220,7 +221,7 @@ public final class ModelColumns {
             boolean byFit = place >= 0
                     && place < separate
                     && choices.get(place).hasAlternatives()
-                    && !options.types.containsKey(guess.name());
+                    && !types.containsKey(guess.name());
             account.put(
                     guess.name(),
                     (place < 0

@@ -15,20 +15,18 @@ import org.jspecify.annotations.Nullable;
 public final class ReadableDigits {
     private static final int DIGITS = 4;
 
-    /** A covariance matrix that is nearly singular needs more to stay positive definite. */
-    private static final int COVARIANCE_DIGITS = 13;
+    /** A covariance matrix needs more to stay positive definite, and a regression to stay right far from zero. */
+    private static final int MANY_DIGITS = 12;
 
     private ReadableDigits() {}
 
     public static Hmm round(Hmm hmm) {
-        return new Hmm(
-                hmm.states(),
+        UnaryOperator<double[]> moves =
+                hmm.dynamics().isContinuous() ? row -> round(row, DIGITS) : ReadableDigits::distribution;
+        return hmm.with(
                 distribution(hmm.start()),
-                Arrays.stream(hmm.transitions())
-                        .map(ReadableDigits::distribution)
-                        .toArray(double[][]::new),
-                hmm.features().stream().map(ReadableDigits::round).toList(),
-                hmm.outliers());
+                hmm.dynamics().map(matrix -> Arrays.stream(matrix).map(moves).toArray(double[][]::new)),
+                hmm.features().stream().map(ReadableDigits::round).toList());
     }
 
     private static Feature round(Feature feature) {
@@ -37,7 +35,7 @@ public final class ReadableDigits {
                 meanDigits(feature.density().summary()) + (feature.type().equals("mixture") ? DIGITS : 0);
         return new Feature(feature.density(), round(feature.weight(), 2)).map((key, value) -> switch (key) {
             case "means" -> rows(value, row -> round(row, meanDigits));
-            case "covariances" -> rows(value, row -> round(row, COVARIANCE_DIGITS));
+            case "covariances", "slopes", "intercepts" -> rows(value, row -> round(row, MANY_DIGITS));
             case "weights" -> rows(value, ReadableDigits::distribution);
             case "probabilities", "zeros" ->
                 rows(

@@ -76,15 +76,13 @@ public final class StateOrder {
 
     /** The model in which the i-th name stands for what was state order[i]. */
     public static Hmm apply(Hmm hmm, int[] order) {
-        double[][] transitions = hmm.transitions();
-        return new Hmm(
-                hmm.states(),
+        return hmm.with(
                 pick(hmm.start(), order),
-                Arrays.stream(order)
-                        .mapToObj(from -> pick(transitions[from], order))
-                        .toArray(double[][]::new),
-                hmm.features().stream().map(feature -> feature.select(order)).toList(),
-                hmm.outliers());
+                hmm.dynamics()
+                        .map(matrix -> Arrays.stream(order)
+                                .mapToObj(from -> pick(matrix[from], order))
+                                .toArray(double[][]::new)),
+                hmm.features().stream().map(feature -> feature.select(order)).toList());
     }
 
     public static double[] pick(double[] values, int[] order) {

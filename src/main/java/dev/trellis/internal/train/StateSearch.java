@@ -2,6 +2,7 @@ package dev.trellis.internal.train;
 
 import dev.trellis.event.UserError;
 import dev.trellis.hmm.BaumWelch;
+import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.HmmSpec;
 import dev.trellis.hmm.Training;
 import java.util.ArrayList;
@@ -96,16 +97,14 @@ public final class StateSearch {
         return new Candidate(fit, start.spec(), fit.logLikelihood() + resolution, sample.bic(fit) - 2 * resolution);
     }
 
-    /** Carries a candidate on to all the events. */
-    public BaumWelch.Fit finish(Candidate chosen) {
+    /** Carries a candidate on to all the events. Time comes in only now, because it changes the moves and hardly the states. */
+    public BaumWelch.Fit finish(Candidate chosen, Timing timing) {
         Training all = columns.training();
-        return all.equals(sample)
+        Hmm hmm = chosen.fit.hmm();
+        Optional<Hmm> timed = timing.apply(hmm).map(dynamics -> hmm.with(hmm.start(), dynamics, hmm.features()));
+        return all.equals(sample) && timed.isEmpty()
                 ? chosen.fit
-                : all.from(
-                        chosen.fit.hmm(),
-                        chosen.spec,
-                        options.stop(all),
-                        options.listeners.apply(chosen.fit.hmm().size()));
+                : all.from(timed.orElse(hmm), chosen.spec, options.stop(all), options.listeners.apply(hmm.size()));
     }
 
     private List<String> names(int size) {

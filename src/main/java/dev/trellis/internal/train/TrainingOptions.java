@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.trellis.hmm.BaumWelch;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Training;
+import dev.trellis.internal.format.Document;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,10 @@ public final class TrainingOptions {
     public boolean correlated;
     public int components = 1;
     public final Map<String, String> types = new LinkedHashMap<>();
+
+    /** Derived inputs, as a model file has them. */
+    public final Document inputs = new Document();
+
     public int restarts = 8;
     public long seed = 1;
     public int iterations = BaumWelch.Stop.usual(0).iterations();

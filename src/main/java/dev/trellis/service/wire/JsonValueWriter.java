@@ -91,4 +91,14 @@ final class JsonValueWriter implements ValueWriter {
     public void endMap() throws IOException {
         out.writeEndObject();
     }
+
+    @Override
+    public void beginRecord() throws IOException {
+        beginMap(0);
+    }
+
+    @Override
+    public void endRecord() throws IOException {
+        endMap();
+    }
 }

@@ -7,6 +7,7 @@ import dev.trellis.engine.event.Result;
 import dev.trellis.engine.event.Subject;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
+import dev.trellis.hmm.Filter;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.text.Text;
 import java.io.IOException;
@@ -104,6 +105,14 @@ public final class ResultWriter {
         out.field("ignored").list(belief.ignored(), out::text);
         out.field("count").integer(belief.count());
         out.field("forecast").optional(belief.forecast(), out::numbers);
+        out.field("outlook").optional(belief.outlook(), this::outlook);
+    }
+
+    private void outlook(Filter.Outlook outlook) throws IOException {
+        out.beginRecord();
+        out.field("probability").number(outlook.probability());
+        out.field("expected").optional(outlook.expected(), out::number);
+        out.endRecord();
     }
 
     private void change(Result.Change change) throws IOException {

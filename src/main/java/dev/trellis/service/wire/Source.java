@@ -12,7 +12,6 @@ import dev.trellis.internal.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
@@ -119,16 +118,13 @@ public record Source(
     }
 
     private static TimeReader.Settings times(Node node) {
+        ZoneId zone = node.find("timeZone").map(Node::zone).orElse(ZoneOffset.UTC);
         try {
             TimeReader.Settings settings = new TimeReader.Settings(
-                    node.find("timeFormat").map(Node::text).orElse(null),
-                    node.find("timeZone").map(zone -> ZoneId.of(zone.text())).orElse(ZoneOffset.UTC),
-                    "timeFormat",
-                    false);
+                    node.find("timeFormat").map(Node::text).orElse(null), zone, "timeFormat", false);
             var unused = new TimeReader(settings);
             return settings;
-        } catch (DateTimeException e) {
-            throw node.get("timeZone").fault("is not a time zone such as Europe/Berlin or +02:00");
+
         } catch (UserError e) {
             throw node.fault(e.getMessage());
         }

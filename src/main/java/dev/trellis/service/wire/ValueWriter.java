@@ -38,6 +38,11 @@ interface ValueWriter {
     /** A field of an event, of whatever type. */
     void cell(@Nullable Object value) throws IOException;
 
+    /** Begins a record inside the record. Avro marks neither its start nor its end. */
+    default void beginRecord() throws IOException {}
+
+    default void endRecord() throws IOException {}
+
     void beginList(int size) throws IOException;
 
     void endList() throws IOException;

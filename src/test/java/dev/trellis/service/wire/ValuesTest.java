@@ -13,6 +13,7 @@ import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
 import dev.trellis.event.Values;
+import dev.trellis.hmm.Filter;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -48,7 +49,23 @@ class ValuesTest {
 
     static Stream<Result> results() {
         return Stream.of(
-                new Result.Belief(SUBJECT, "s", 1, 2, "a", 0.75, TWO, "b", -3, -2, 0.5, List.of("x"), 4, TWO, ORIGIN),
+                new Result.Belief(
+                        SUBJECT,
+                        "s",
+                        1,
+                        2,
+                        "a",
+                        0.75,
+                        TWO,
+                        "b",
+                        -3,
+                        -2,
+                        0.5,
+                        List.of("x"),
+                        4,
+                        TWO,
+                        new Filter.Outlook(0.02, 15.0),
+                        ORIGIN),
                 new Result.Change(SUBJECT, "s", 1, 2, "a", null, 0.9),
                 new Result.Run(SUBJECT, "s", "a", 3, 4, 99, 1, true, "end"),
                 new Result.Classification(SUBJECT, "id", 2, null, TWO, "a", List.of(), TWO),
