@@ -3,6 +3,7 @@ package dev.trellis.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.trellis.event.UserError;
+import dev.trellis.internal.format.Gzip;
 import dev.trellis.model.Model;
 import dev.trellis.model.ModelFiles;
 import java.io.IOException;
@@ -54,8 +55,12 @@ public final class Terminal {
         return file.toString().equals(STANDARD_INPUT);
     }
 
-    /** Runs an action on a file, or on standard input for "-", and closes it. */
+    /** Runs an action on a file, or on standard input for "-", unpacked if it is gzipped, and closes it. */
     <T> T reading(Path file, Reading<T> action) {
+        return readingRaw(file, (stream, name) -> action.read(Gzip.unpack(stream), name));
+    }
+
+    private <T> T readingRaw(Path file, Reading<T> action) {
         String name = isStandard(file) ? "standard input" : file.toString();
         try (InputStream stream = isStandard(file) ? in : Files.newInputStream(file)) {
             return action.read(stream, name);
@@ -70,7 +75,7 @@ public final class Terminal {
     }
 
     Model readModel(Path file) {
-        return isStandard(file) ? reading(file, ModelFiles::read) : ModelFiles.read(file);
+        return isStandard(file) ? readingRaw(file, ModelFiles::read) : ModelFiles.read(file);
     }
 
     /** Writes a model to a file, or as YAML to standard output for "-". */

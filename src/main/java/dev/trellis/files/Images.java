@@ -12,6 +12,8 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.zip.ZipException;
+import javax.imageio.IIOException;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.stream.ImageInputStream;
@@ -100,6 +102,8 @@ public final class Images {
                         (byte) (lightness(image, i % picture.width(), i / picture.width()) < MIDDLE_GREY ? 1 : -1);
             }
             return picture;
+        } catch (IIOException e) {
+            throw e.getCause() instanceof ZipException packing ? packing : e;
         } finally {
             reader.dispose();
         }
