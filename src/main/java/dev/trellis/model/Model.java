@@ -4,6 +4,7 @@ import dev.trellis.event.UserError;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.internal.Internal;
 import dev.trellis.internal.format.Document;
+import dev.trellis.internal.format.Gzip;
 import java.nio.file.Path;
 import java.util.regex.Pattern;
 
@@ -25,7 +26,7 @@ public record Model(String name, String version, Definition definition) {
 
     /** A valid name made from a file's. */
     public static String nameAfter(Path file) {
-        String stem = String.valueOf(file.getFileName())
+        String stem = Gzip.plainName(String.valueOf(file.getFileName()))
                 .replaceFirst("\\.[^.]*$", "")
                 .replaceAll("[^\\p{L}\\p{M}\\p{N}_.-]", "-");
         return isName(stem) ? stem : "model";

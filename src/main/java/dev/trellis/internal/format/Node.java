@@ -64,7 +64,7 @@ public final class Node {
     /** Reads a YAML file, or a JSON one if that is its ending. */
     public static Node read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return NodeParser.read(in, file.toString());
+            return NodeParser.read(Gzip.unpack(in, Limits.MODEL_BYTES), file.toString());
         } catch (IOException e) {
             throw UserError.of(file, e);
         }

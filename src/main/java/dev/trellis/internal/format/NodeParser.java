@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -43,7 +44,7 @@ public final class NodeParser {
     private NodeParser() {}
 
     public static Node read(InputStream in, String file) throws IOException {
-        return Text.fold(file).endsWith(".json") ? json(in, file) : yaml(in, file);
+        return Text.fold(Gzip.plainName(file)).endsWith(".json") ? json(in, file) : yaml(in, file);
     }
 
     private static Node json(InputStream in, String file) throws IOException {
@@ -82,6 +83,9 @@ public final class NodeParser {
             // Not the library's own message: it quotes the line, which may hold a password.
             throw new UserError(file + ", line " + line(e.getProblemMark()) + ": not valid YAML: " + e.getProblem(), e);
         } catch (YamlEngineException e) {
+            if (e.getCause() instanceof ZipException gzip) {
+                throw UserError.of(file, gzip);
+            }
             String cause = e.getCause() instanceof CharacterCodingException
                     ? "the text is not UTF-8; save it as UTF-8"
                     : "not valid YAML: " + e.getMessage();
