@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.trellis.event.UserError;
 import dev.trellis.internal.Limits;
+import dev.trellis.internal.format.Gzip;
 import dev.trellis.internal.format.Node;
 import dev.trellis.internal.format.NodeParser;
 import dev.trellis.internal.format.OutputFile;
@@ -12,12 +13,14 @@ import dev.trellis.internal.text.Text;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.zip.GZIPOutputStream;
 
 /** Reads and writes model files. Every fault is a {@link UserError} that names the file, the place and the cause. */
 public final class ModelFiles {
@@ -35,7 +38,7 @@ public final class ModelFiles {
 
     /** Whether a file's ending is that of a model file. */
     public static boolean isModelFile(Path file) {
-        return Text.fold(String.valueOf(file.getFileName())).matches("[^.].*\\.(json|ya?ml|bif|uai)");
+        return Text.fold(String.valueOf(file.getFileName())).matches("[^.].*\\.(json|ya?ml|bif|uai)(\\.gz)?");
     }
 
     public static Model read(Path file) {
@@ -50,9 +53,10 @@ public final class ModelFiles {
         }
     }
 
-    /** Reads a model in the format that the name's ending stands for; YAML, which includes JSON, if none does. */
-    public static Model read(InputStream in, String name) throws IOException {
-        String lower = Text.fold(name);
+    /** Reads a model in the format that the name's ending stands for; YAML, which includes JSON, if none does. It may be gzipped. */
+    public static Model read(InputStream stream, String name) throws IOException {
+        InputStream in = Gzip.unpack(stream, Limits.MODEL_BYTES);
+        String lower = Text.fold(Gzip.plainName(name));
         if (lower.endsWith(".bif") || lower.endsWith(".uai")) {
             Tokens tokens = new Tokens(in, name);
             return Model.of(
@@ -86,14 +90,20 @@ public final class ModelFiles {
         }
     }
 
-    /** Writes JSON or YAML, by the file's ending. An existing file is replaced whole or not at all, and keeps its permissions. */
+    /**
+     * Writes JSON or YAML by the file's ending, gzipped if {@code .gz} follows. An existing file is replaced whole or not at
+     * all, and keeps its permissions.
+     */
     public static void write(Model model, Path file) {
-        boolean json = Text.fold(file.toString()).endsWith(".json");
+        String plainName = Gzip.plainName(file.toString());
+        boolean json = Text.fold(plainName).endsWith(".json");
         OutputFile.write(file, out -> {
-            if (json) {
-                model.document().writeJson(out, true);
-            } else {
-                model.document().writeYaml(out);
+            try (OutputStream bytes = plainName.equals(file.toString()) ? out : new GZIPOutputStream(out)) {
+                if (json) {
+                    model.document().writeJson(bytes, true);
+                } else {
+                    model.document().writeYaml(bytes);
+                }
             }
         });
     }
