@@ -108,7 +108,11 @@ final class FileFlags {
     int read(Terminal terminal, Path file, EventFile.Needs needs, Consumer<EventFile> action) {
         Refusals refusals = new Refusals(terminal.err());
         return terminal.reading(file, (in, name) -> {
-            action.accept(new EventFile(in, name, options(), needs, refusals));
+            try {
+                action.accept(new EventFile(in, name, options(), needs, refusals));
+            } finally {
+                refusals.flush();
+            }
             return refusals.count() == 0 ? 0 : 1;
         });
     }
