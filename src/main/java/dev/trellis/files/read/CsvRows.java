@@ -3,147 +3,43 @@ package dev.trellis.files.read;
 import static java.util.Objects.requireNonNullElse;
 
 import de.siegmar.fastcsv.reader.CsvParseException;
-import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
-import de.siegmar.fastcsv.reader.CsvRecordHandler;
-import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import dev.trellis.internal.Limits;
 import dev.trellis.internal.field.Columns;
 import dev.trellis.internal.text.Text;
 import java.io.Reader;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** CSV with commas, semicolons, tabs or bars. Its header is the early row that has the most of the wanted column names. */
+/** The rows of a CSV file below its header. */
 final class CsvRows implements RowSource {
-    /** A separator that no file has, for a single column whose cells may hold the others. */
-    private static final char NONE = '\0';
-
-    private static final char[] SEPARATORS = {NONE, ',', ';', '\t', '|'};
-    private static final int SAMPLED_ROWS = 50;
-
     private final Iterator<CsvRecord> records;
-    private final Layout layout;
-    private final Columns header;
-    private final int namedWidth;
+    private final CsvLayout layout;
+    private final CsvHeader header;
     private final Predicate<String> cut;
     private boolean hadTotal;
     private @Nullable CsvRecord last;
     private boolean ended;
     private @Nullable Line quoteFault;
-    private @Nullable CsvRecord ahead;
-
-    private record Layout(char separator, long line, List<String> cells, long score) {}
+    private @Nullable CsvRow ahead;
 
     /**
      * Finds the layout in a sample from the start of the text.
      *
-     * @param wanted whether a header is one that is looked for
      * @param cut whether a cell is from a line that {@link BoundedLines} has cut
      */
-    CsvRows(Reader text, String sample, Predicate<String> wanted, Predicate<String> cut) {
+    CsvRows(Reader text, String sample, Headers headers, Predicate<String> cut) {
         this.cut = cut;
-        Layout best = new Layout(',', 0, List.of(), -1);
-        for (char separator : SEPARATORS) {
-            Layout candidate = layout(sample, separator, wanted);
-            best = candidate.score > best.score ? candidate : best;
-        }
-        layout = best;
-        if (layout.cells.size() > Limits.FIELDS + 4) {
+        layout = CsvLayout.find(sample, headers.wanted());
+        if (layout.header().cells().size() > Limits.FIELDS + 4) {
             throw new UserError("the header is past the limit of " + Limits.FIELDS + " fields");
         }
-        records = reader(layout.separator, sample)
-                .skipEmptyLines(false)
-                .build(handler(), text)
-                .iterator();
-        List<String> names = new ArrayList<>();
-        int named = 0;
-        for (String cell : layout.cells) {
-            // A repeated or empty header is told apart by trailing spaces, which matching ignores.
-            String name = cell.strip();
-            named = name.isEmpty() ? named : names.size() + 1;
-            while (names.contains(name)) {
-                name += " ";
-            }
-            names.add(name);
-        }
-        header = new Columns(names);
-        namedWidth = named;
-    }
-
-    private static CsvReader.CsvReaderBuilder reader(char separator, String sample) {
-        // The library allows a space before a quote only in its slower mode.
-        boolean spaced = separator != '\t' && sample.contains(separator + " \"");
-        return CsvReader.builder()
-                .fieldSeparator(separator)
-                .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
-                .allowUnclosedQuote(false)
-                .trimWhitespacesAroundQuotes(spaced)
-                .maxBufferSize(2 * Limits.RECORD_BYTES);
-    }
-
-    /** The parser accepts every line of bounded length, so that one with too many cells is refused like any other. */
-    private static CsvRecordHandler handler() {
-        return CsvRecordHandler.of(limits -> limits.maxFields(Limits.RECORD_BYTES + 1)
-                .maxFieldSize(Limits.RECORD_BYTES)
-                .maxRecordSize(Limits.RECORD_BYTES));
-    }
-
-    private static Layout layout(String sample, char separator, Predicate<String> wanted) {
-        List<CsvRecord> rows = new ArrayList<>();
-        try {
-            reader(separator, sample).ofCsvRecord(sample).stream()
-                    .filter(row -> filled(row.getFields()) > 0)
-                    .limit(SAMPLED_ROWS)
-                    .forEach(rows::add);
-        } catch (CsvParseException e) {
-            // The sample may end inside a quote, and the wrong separator may make nonsense of one. The rows so far will
-            // do.
-        }
-        int usual = rows.stream()
-                .collect(Collectors.groupingBy(CsvRecord::getFieldCount, TreeMap::new, Collectors.counting()))
-                .descendingMap()
-                .entrySet()
-                .stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse(0);
-        Layout best = new Layout(separator, 0, List.of(), -1);
-        for (CsvRecord row : rows) {
-            List<String> cells = row.getFields();
-            boolean plausible = cells.size() == usual && looksLikeHeader(cells);
-            long score = (long) Limits.FIELDS
-                            * cells.stream().filter(wanted).distinct().count()
-                    + (plausible ? usual : 0);
-            if (score > best.score) {
-                best = new Layout(separator, row.getStartingLineNumber(), cells, score);
-            }
-        }
-        return best;
-    }
-
-    /** Mostly filled, or all but the first as pandas writes it; not just numbers; and not split at decimal commas. */
-    private static boolean looksLikeHeader(List<String> cells) {
-        boolean full =
-                2 * filled(cells) > cells.size() || (cells.get(0).isBlank() && filled(cells) == cells.size() - 1);
-        return full && !isNumbers(cells) && cells.stream().noneMatch(cell -> cell.contains(";") || cell.contains("\t"));
-    }
-
-    static boolean isNumbers(List<String> cells) {
-        return cells.stream().allMatch(cell -> cell.matches("[-+\\d.,;:\\s]*"));
-    }
-
-    private static long filled(List<String> cells) {
-        return cells.stream().filter(cell -> !cell.isBlank()).count();
+        header = new CsvHeader(layout, headers);
+        records = layout.separator().records(text, sample);
     }
 
     @Override
@@ -181,25 +77,24 @@ final class CsvRows implements RowSource {
     }
 
     private @Nullable Line nextLine() {
-        CsvRecord record = ahead == null ? nextRecord() : ahead;
+        CsvRow record = ahead == null ? nextRecord() : ahead;
         ahead = null;
         if (record == null) {
             return null;
         }
-        if (mayBeTotals(record.getFields()) && (ahead = nextRecord()) == null) {
-            return new Line(
-                    record.getStartingLineNumber(),
-                    null,
-                    "the last row looks like a spreadsheet's totals, and is left out");
+        if (mayBeTotals(record.cells()) && (ahead = nextRecord()) == null) {
+            return new Line(record.line(), null, "the last row looks like a spreadsheet's totals, and is left out");
         }
-        return line(record.getStartingLineNumber(), record.getFields());
+        return line(record.line(), record.cells());
     }
 
-    private @Nullable CsvRecord nextRecord() {
+    private @Nullable CsvRow nextRecord() {
         for (CsvRecord record = read(); record != null; record = read()) {
-            List<String> cells = record.getFields();
-            if (record.getStartingLineNumber() > layout.line && !isEmpty(cells, 0) && !isHeaderAgain(cells)) {
-                return record;
+            List<String> cells = layout.separator().cells(record);
+            if (record.getStartingLineNumber() > header.lastLine()
+                    && !isEmpty(cells, 0)
+                    && !header.isRepeatedBy(cells)) {
+                return new CsvRow(record.getStartingLineNumber(), cells);
             }
         }
         return null;
@@ -214,11 +109,6 @@ final class CsvRows implements RowSource {
         return true;
     }
 
-    /** A header repeats where files were concatenated. With a single column, the same word may well be a value. */
-    private boolean isHeaderAgain(List<String> cells) {
-        return cells.size() > 1 && cells.get(0).equals(layout.cells.get(0)) && cells.equals(layout.cells);
-    }
-
     /** Whether a row may be a spreadsheet's totals. It is not if an earlier row had "total" as a key or a value. */
     private boolean mayBeTotals(List<String> cells) {
         String first = cells.get(0);
@@ -226,7 +116,7 @@ final class CsvRows implements RowSource {
             return false;
         }
         hadTotal = true;
-        return !isEmpty(cells, 1) && isNumbers(cells.subList(1, cells.size()));
+        return !isEmpty(cells, 1) && CsvLayout.isNumbers(cells.subList(1, cells.size()));
     }
 
     private Line line(long number, List<String> cells) {
@@ -235,29 +125,34 @@ final class CsvRows implements RowSource {
                 return new Line(number, null, BoundedLines.FAULT);
             }
         }
-        int width = header.names().size();
-        if (cells.size() < namedWidth || !isEmpty(cells, width)) {
+        int width = header().names().size();
+        if (cells.size() < header.namedWidth() || !isEmpty(cells, width)) {
             return new Line(
                     number,
                     null,
                     "the row has " + cells.size() + (cells.size() == 1 ? " cell" : " cells") + ", but the header has "
-                            + width);
+                            + (layout.rowNames() ? (width - 1) + " and a row name comes first" : width));
         }
-        return new Line(number, new Values(header, cells.toArray(new Object[width])), null);
+        return new Line(number, new Values(header(), cells.toArray(new Object[width])), null);
     }
 
     @Override
     public Columns header() {
-        return header;
+        return header.columns();
     }
 
     @Override
     public @Nullable Decimal decimal() {
-        return layout.separator == ',' ? Decimal.POINT : null;
+        return layout.separator() == Separator.COMMA ? Decimal.POINT : null;
     }
 
-    /** Whether cells are separated by semicolons, as they are where the comma is the decimal mark. */
-    boolean hasSemicolons() {
-        return layout.separator == ';';
+    @Override
+    public boolean favoursDecimalCommas() {
+        return layout.separator() == Separator.SEMICOLON;
+    }
+
+    @Override
+    public List<String> notes() {
+        return header.notes();
     }
 }

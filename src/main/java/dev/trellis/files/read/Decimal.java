@@ -11,7 +11,8 @@ public enum Decimal {
     POINT("[-+]?[1-9]\\d{0,2}([, '\u00A0\u202F]\\d{3})+(\\.\\d*)?"),
     COMMA("[-+]?([1-9]\\d{0,2}([. '\u00A0\u202F]\\d{3})+|\\d*)(,\\d*)?([eE][-+]?\\d+)?");
 
-    private static final Set<String> MISSING = Set.of("", "na", "nan", "null", "n/a", "#n/a", "none", "<na>", "\\n");
+    private static final Set<String> MISSING =
+            Set.of("", "na", "nan", "null", "n/a", "#n/a", "none", "<na>", "\\n", "unavailable", "unknown");
 
     private final Pattern grouped;
 
@@ -49,6 +50,11 @@ public enum Decimal {
                 .filter(cell -> COMMA.reads(cell) && !POINT.reads(cell))
                 .count();
         return points == commas ? null : points > commas ? POINT : COMMA;
+    }
+
+    /** Whether a cell is a number with either mark. */
+    static boolean isNumber(String cell) {
+        return POINT.reads(cell) || COMMA.reads(cell);
     }
 
     boolean reads(String cell) {

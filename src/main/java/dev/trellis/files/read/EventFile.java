@@ -4,44 +4,32 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.UserError;
-import dev.trellis.event.Values;
 import dev.trellis.internal.field.Columns;
 import dev.trellis.internal.field.Field;
-import dev.trellis.internal.text.Text;
-import dev.trellis.internal.train.FieldGuess;
 import dev.trellis.model.Definition;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.service.wire.TimeReader;
-import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.commons.io.ByteOrderMark;
-import org.apache.commons.io.IOUtils;
-import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV or JSON Lines file of events, read once from start to end. */
 public final class EventFile {
-    private static final int SAMPLE_CHARACTERS = 1 << 16;
     private static final int SAMPLE_ROWS = 1000;
 
     private final String name;
     private final FileOptions options;
     private final Refusals refusals;
     private final RowSource table;
-    private final ArrayDeque<RowSource.Line> sample = new ArrayDeque<>();
+    private final ArrayDeque<RowSource.Line> waiting = new ArrayDeque<>();
     private final List<Field> fields;
     private final Needs needs;
     private final RowShaper shaper;
@@ -71,15 +59,19 @@ public final class EventFile {
         this.options = options;
         this.needs = needs;
         this.refusals = refusals;
-        table = guarded(() -> open(in));
-        guarded(this::readSample);
-        fields = needs.fields == null ? guarded(this::everyColumn) : needs.fields;
-        shaper = guarded(() -> new RowShaper(fields, options, decimal(), needs));
+        Headers sought = new Headers(options, requireNonNullElse(needs.fields, List.of()));
+        table = guarded(() -> FileFormat.open(in, options.encoding(), sought));
+        Sample sample = guarded(this::readSample);
         Columns header = table.header();
+        ColumnChoice choice = guarded(() -> new ColumnChoice(sample, header, options, needs));
+        fields = choice.fields();
+        NumberCells numbers = guarded(() -> sample.numberCells(fields, options, table));
+        shaper = guarded(() -> new RowShaper(fields, choice.options(), numbers, needs));
         if (header != null) {
             requireColumns(header);
-            noteUnusedColumns(header);
         }
+        table.notes().forEach(this::note);
+        choice.notes().forEach(this::note);
     }
 
     public String name() {
@@ -91,20 +83,6 @@ public final class EventFile {
         return fields;
     }
 
-    /** Says which columns go unread, where one of them may well be the key or a misspelt variable. */
-    private void noteUnusedColumns(Columns header) {
-        Headers headers = new Headers(options, fields);
-        List<String> unused = header.names().stream()
-                .filter(headers.wanted().negate())
-                .filter(column -> !column.isBlank() && !headers.isLeftOut(column))
-                .toList();
-        boolean keyless = needs.sequences && headers.find(header).special()[0] < 0;
-        if (!unused.isEmpty() && (keyless || !needs.everyField)) {
-            note("these columns are not read: " + Text.list(unused)
-                    + (keyless ? ". The file is one sequence, unless --key-column names one of them" : ""));
-        }
-    }
-
     /** Prints a remark about the file, without refusing any row. */
     public void note(String text) {
         refusals.note(name, text);
@@ -114,98 +92,14 @@ public final class EventFile {
         refusals.add(name, rowLine, cause);
     }
 
-    private RowSource open(InputStream in) throws IOException {
-        BOMInputStream bytes = BOMInputStream.builder()
-                .setInputStream(in)
-                .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
-                .get();
-        Charset charset = bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : options.encoding();
-        BoundedLines lines = new BoundedLines(new InputStreamReader(bytes, charset.newDecoder()));
-        BufferedReader text = new BufferedReader(lines);
-        CharBuffer start = CharBuffer.allocate(SAMPLE_CHARACTERS);
-        text.mark(SAMPLE_CHARACTERS + 1);
-        start.limit(IOUtils.read(text, start.array()));
-        text.reset();
-        String opening = start.toString().stripLeading();
-        if (opening.indexOf('\0') >= 0) {
-            throw new UserError("this is not " + charset
-                    + " text. Save it as CSV, or name its encoding, as in --encoding utf-16le");
-        }
-        if (opening.matches("(?s)\\[\\s*\\{.*")) {
-            throw new UserError("this is one JSON array, but events come as JSON Lines, an object on each line");
-        }
-        return opening.startsWith("{") || opening.isEmpty()
-                ? new JsonRows(text, lines::isCut)
-                : new CsvRows(
-                        text,
-                        start.toString(),
-                        new Headers(options, requireNonNullElse(needs.fields, List.of())).wanted(),
-                        lines::isCut);
-    }
-
-    private boolean readSample() {
-        for (RowSource.Line next; sample.size() < SAMPLE_ROWS && (next = table.next()) != null; ) {
-            sample.add(next);
+    private Sample readSample() {
+        for (RowSource.Line next; waiting.size() < SAMPLE_ROWS && (next = table.next()) != null; ) {
+            waiting.add(next);
             line = next.number();
         }
         line = 0;
-        return true;
-    }
-
-    private Stream<Values> sampled() {
-        return sample.stream().flatMap(row -> Stream.ofNullable(row.values()));
-    }
-
-    private List<Field> everyColumn() {
-        Columns all = new Columns(sampled()
-                .map(Values::columns)
-                .distinct()
-                .flatMap(columns -> columns.names().stream())
-                .distinct()
-                .toList());
-        Headers headers = new Headers(options, List.of());
-        int[] special = headers.find(all).special();
-        if (!all.names().isEmpty() && CsvRows.isNumbers(all.names())) {
-            throw new UserError("the first row holds numbers, but it must name the columns");
-        }
-        headers.requireKnown(options.missing(), all.names());
-        return all.names().stream()
-                .filter(column -> !column.isBlank()
-                        && !headers.isLeftOut(column)
-                        && Arrays.stream(special).noneMatch(at -> at == all.indexOf(column)))
-                .map(this::byLook)
-                .toList();
-    }
-
-    private Field byLook(String column) {
-        return FieldGuess.byLook(
-                column,
-                sampled()
-                        .flatMap(row -> Stream.ofNullable(row.get(column)))
-                        .map(Text::of)
-                        .filter(cell -> !Decimal.isMissing(cell)),
-                cell -> Decimal.POINT.reads(cell) || Decimal.COMMA.reads(cell));
-    }
-
-    /** The decimal mark as the user, the first rows or the format give it. Null leaves it to each cell. */
-    private @Nullable Decimal decimal() {
-        Columns header = table.header();
-        if (options.decimal() != null || header == null) {
-            return requireNonNullElse(options.decimal(), Decimal.POINT);
-        }
-        int[] positions = new Headers(
-                        options, fields.stream().filter(Field::numeric).toList())
-                .find(header)
-                .fields();
-        List<String> cells = sampled()
-                .flatMap(row ->
-                        Arrays.stream(positions).filter(at -> at >= 0).mapToObj(at -> String.valueOf(row.cells()[at])))
-                .filter(cell -> cell.contains(",") || cell.contains("."))
-                .limit(SAMPLE_ROWS)
-                .toList();
-        Decimal seen = Decimal.of(cells);
-        boolean commas = ((CsvRows) table).hasSemicolons() && cells.stream().anyMatch(cell -> cell.contains(","));
-        return seen != null ? seen : commas ? Decimal.COMMA : table.decimal();
+        return new Sample(
+                waiting.stream().flatMap(row -> Stream.ofNullable(row.values())).toList());
     }
 
     private void requireColumns(Columns columns) {
@@ -237,6 +131,7 @@ public final class EventFile {
         for (EventRow row = next(); row != null; row = next()) {
             action.accept(row);
         }
+        refusals.flush();
         if (table.header() == null && !shaper.seen().names().isEmpty()) {
             requireColumns(shaper.seen());
         }
@@ -244,9 +139,9 @@ public final class EventFile {
 
     private @Nullable EventRow next() {
         while (true) {
-            RowSource.Line row = sample.isEmpty()
+            RowSource.Line row = waiting.isEmpty()
                     ? guarded(() -> Optional.ofNullable(table.next())).orElse(null)
-                    : sample.poll();
+                    : waiting.poll();
             if (row == null) {
                 return null;
             }
@@ -270,7 +165,6 @@ public final class EventFile {
 
     /** Runs a step of reading, and adds the file's name to any error. */
     private <T> T guarded(Step<T> step) {
-
         try {
             return step.run();
         } catch (IOException | UncheckedIOException | UserError e) {

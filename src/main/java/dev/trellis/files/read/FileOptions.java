@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.trellis.service.wire.TimeReader;
 import java.nio.charset.Charset;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,4 +32,10 @@ public record FileOptions(
             null,
             new TimeReader.Settings(null, ZoneOffset.UTC, "--time-format", true),
             false);
+
+    FileOptions withTimeColumn(String header) {
+        Map<String, String> headers = new HashMap<>(columns);
+        headers.put("time", header);
+        return new FileOptions(headers, missing, encoding, decimal, times, sort);
+    }
 }

@@ -24,15 +24,35 @@ final class Headers {
     private final List<Field> fields;
 
     /** The column of each of {@link #SPECIAL} and of each field, or -1. */
-    record Positions(int[] special, int[] fields) {}
+    record Positions(int[] special, int[] fields) {
+        boolean hasKey() {
+            return special[0] >= 0;
+        }
+
+        boolean isSpecial(int column) {
+            return Arrays.stream(special).anyMatch(position -> position == column);
+        }
+
+        int time() {
+            return special[1];
+        }
+    }
 
     Headers(FileOptions options, List<Field> fields) {
         this.options = options;
         this.fields = fields;
     }
 
-    private static String loose(String name) {
-        return FILLER.matcher(Text.fold(name)).replaceAll("");
+    /** A name without its letter case, spaces, hyphens, underscores and enclosing apostrophes. */
+    static String loose(String name) {
+        return FILLER.matcher(unquoted(Text.fold(name))).replaceAll("");
+    }
+
+    /** Without the apostrophes that some tools put around each name. */
+    static String unquoted(String name) {
+        return name.length() > 2 && name.startsWith("'") && name.endsWith("'")
+                ? name.substring(1, name.length() - 1)
+                : name;
     }
 
     private String headerOf(String name) {
@@ -41,11 +61,25 @@ final class Headers {
 
     /** Tells whether a header is one of those looked for. */
     Predicate<String> wanted() {
-        Set<String> names = Stream.concat(SPECIAL.stream(), Field.names(fields).stream())
-                .map(name -> loose(headerOf(name)))
-                .collect(Collectors.toSet());
+        return anyOf(Stream.concat(SPECIAL.stream(), Field.names(fields).stream()));
+    }
+
+    /** Tells whether a header is that of a number field, or may be because the fields are not known yet. */
+    Predicate<String> numeric() {
+        return fields.isEmpty()
+                ? anyOf(Stream.of("key", "id", "label")).negate()
+                : anyOf(fields.stream().filter(Field::numeric).map(Field::name));
+    }
+
+    private Predicate<String> anyOf(Stream<String> sought) {
+        Set<String> names = sought.map(name -> loose(headerOf(name))).collect(Collectors.toSet());
         return header ->
                 !header.isBlank() && header.length() <= 2 * Limits.NAME_LENGTH && names.contains(loose(header));
+    }
+
+    /** Whether a column has no name, or the one that pandas gives to an index it has read back. */
+    static boolean isUnnamed(String header) {
+        return header.isBlank() || header.matches("Unnamed: 0(\\.\\d+)?");
     }
 
     boolean isLeftOut(String name) {

@@ -28,17 +28,17 @@ final class RowShaper {
     private final Columns names;
     private boolean keyed;
     private final Headers headers;
-    private final @Nullable Decimal decimal;
+    private final NumberCells numbers;
     private final TimeReader times;
     private final Set<String> seen = new LinkedHashSet<>();
     private final Map<List<String>, Headers.Positions> known = new HashMap<>();
     private @Nullable Columns lastColumns;
     private Headers.@Nullable Positions last;
 
-    RowShaper(List<Field> fields, FileOptions options, @Nullable Decimal decimal, EventFile.Needs needs) {
+    RowShaper(List<Field> fields, FileOptions options, NumberCells numbers, EventFile.Needs needs) {
         this.needs = needs;
         this.fields = fields;
-        this.decimal = decimal;
+        this.numbers = numbers;
         names = new Columns(Field.names(fields));
         headers = new Headers(options, fields);
         times = new TimeReader(options.times());
@@ -63,7 +63,7 @@ final class RowShaper {
             named |= positions.fields()[i] >= 0;
             Object cell = at(row, positions.fields()[i]);
             cells[i] = cell instanceof String text
-                    ? value(fields.get(i), text)
+                    ? value(i, text)
                     : cell instanceof Double number && number.isNaN() ? null : cell;
         }
         if (!named) {
@@ -115,35 +115,12 @@ final class RowShaper {
         return key.length() * 3 <= Limits.KEY_BYTES ? key : requireNonNull(ValueReader.key(key.getBytes(UTF_8)));
     }
 
-    /** Text that is no number stays text, for the model to refuse by name. */
-    private @Nullable Object value(Field field, String text) {
-        if (!field.numeric()) {
-            // A declared symbol may be, or end in, a space.
-            return text.isEmpty() ? null : field.kind() == Field.Kind.SYMBOL ? text : Text.trim(text);
+    private @Nullable Object value(int index, String text) {
+        Field field = fields.get(index);
+        if (field.numeric()) {
+            return numbers.read(index, text);
         }
-        double number = (decimal == null ? Decimal.POINT : decimal).read(text);
-        if (decimal == null && (text.indexOf('.') >= 0 || text.indexOf(',') >= 0)) {
-            number = withEitherMark(field, text, number);
-        }
-        if (!Double.isNaN(number)) {
-            return number;
-        }
-        if (decimal == Decimal.COMMA && Decimal.POINT.reads(text)) {
-            throw new BadEvent(
-                    Reason.BAD_VALUE,
-                    "field " + Text.quote(field.name()) + ": " + Text.quote(text)
-                            + " has a decimal point, but the file has decimal commas");
-        }
-        return Decimal.isMissing(text) ? null : text;
-    }
-
-    private static double withEitherMark(Field field, String text, double withPoint) {
-        double withComma = Decimal.COMMA.read(text);
-        if (!Double.isNaN(withPoint) && !Double.isNaN(withComma) && withPoint != withComma) {
-            throw new UserError(
-                    "field " + Text.quote(field.name()) + ": " + Text.quote(text) + " may be " + Text.of(withPoint)
-                            + " or " + Text.of(withComma) + "; say which with --decimal point or --decimal comma");
-        }
-        return Double.isNaN(withPoint) ? withComma : withPoint;
+        // A declared symbol may be, or end in, a space.
+        return text.isEmpty() ? null : field.kind() == Field.Kind.SYMBOL ? text : Text.trim(text);
     }
 }

@@ -2,6 +2,7 @@ package dev.trellis.files.read;
 
 import dev.trellis.event.Values;
 import dev.trellis.internal.field.Columns;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A file's rows, before their columns are interpreted. */
@@ -21,4 +22,14 @@ interface RowSource {
     /** The decimal mark that the format implies, or null if it implies none. */
     @Nullable
     Decimal decimal();
+
+    /** Whether the format is the one used where the comma is the decimal mark. */
+    default boolean favoursDecimalCommas() {
+        return false;
+    }
+
+    /** What was assumed about the layout, for the user to check. */
+    default List<String> notes() {
+        return List.of();
+    }
 }
