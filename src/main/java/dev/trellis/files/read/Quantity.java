@@ -21,7 +21,7 @@ record Quantity(String number, String unit, boolean mayBeCode) {
     private static final int FEW_UNITS = 6;
     private static final Pattern UNIT_LAST =
             Pattern.compile("([-+\u2212]?[\\d.,][\\d.,' \u202F]*+(?:[eE][-+]?\\d+)?+)\\s*"
-                    + "([\\p{L}\\p{So}\\p{Sc}%‰][\\p{L}\\p{So}\\p{No}%/·*^]{0,11}(?:-?[23])?)");
+                    + "((?:deg |degrees |° )?[\\p{L}\\p{So}\\p{Sc}%‰][\\p{L}\\p{So}\\p{No}%/·*^]{0,11}(?:-?[23])?)");
     private static final Pattern CURRENCY_FIRST = Pattern.compile("([-+]?)(\\p{Sc}) ?(.+)");
     private static final Pattern CODE = Pattern.compile("\\d+\\p{L}+\\d?");
 

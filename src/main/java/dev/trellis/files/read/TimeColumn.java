@@ -1,6 +1,7 @@
 package dev.trellis.files.read;
 
 import dev.trellis.event.BadEvent;
+import dev.trellis.internal.text.Text;
 import dev.trellis.service.wire.TimeReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +21,7 @@ record TimeColumn(String name, boolean named, List<Long> times) {
                     + "|last(changed|updated|reported)|(created|recorded|observed|measured)at");
     private static final Pattern DATE_LIKE = Pattern.compile(".*\\d.*[-/.:\\s].*\\d.*");
     private static final int CELLS_TRIED = 20;
+    private static final double LEAST_EPOCH = 1e9;
     private static final int LONGEST = 60;
 
     /** Numbers are times only by the column's name; dates are by their look. */
@@ -48,6 +50,10 @@ record TimeColumn(String name, boolean named, List<Long> times) {
     }
 
     private static List<Long> readAll(List<String> cells, TimeReader.Settings settings) {
+        // Smaller numbers, such as 20240301 or a spreadsheet's day numbers, are not counted from 1970.
+        if (settings.format() == null && cells.stream().anyMatch(cell -> Text.number(cell) < LEAST_EPOCH)) {
+            return List.of();
+        }
         try {
             List<Long> times = read(cells, settings);
             // A few mistyped times are faults of their rows. More of them mean that the format is another.

@@ -69,6 +69,7 @@ class ExportedFilesTest {
                 "'temp','load'\n'degC','kW'\n19.5,3\n,40\n-2.25,5\n",
                 "Price,temp,load\nTicker,X,X\nDate,,\n2024-03-01,19.5,3\n2024-03-02,,40\n2024-03-03,-2.25,5\n",
                 "temp,load\n19.5 °C,3%\nunavailable,40%\n-2.25 °C,5%\n",
+                "temp,load\n19.5 deg C,3 m/s\n,40 m/s\n-2.25 deg C,5 m/s\n",
                 "temp;load\n19,5 °C;$3\nUnknown;$40\n-2,25°C;$5\n",
                 "{\"temp\":\"19.5 °C\",\"load\":3.0}\n{\"temp\":\"unknown\",\"load\":40.0}\n{\"temp\":\"-2.25 °C\",\"load\":5.0}"
             })
@@ -151,6 +152,7 @@ class ExportedFilesTest {
         assertThat(read.fields).containsExactly("travel_time");
         assertThat(read.times).isEmpty();
         assertThat(read.err).contains("--time-column Date and --time-format");
+        assertThat(read("date,x\n20240301,1\n20240302,2\n").err).contains("--time-column date and --time-format");
     }
 
     @Test
