@@ -69,7 +69,8 @@ class GzipInputTest {
 
     @Test
     void aFileCutShortIsNamed() throws IOException {
-        Path events = Files.writeString(folder.resolve("e.csv"), EVENTS + "red\n".repeat(500_000));
+        Path events = Files.writeString(
+                folder.resolve("e.csv"), "colour,key\n" + ("red," + "x".repeat(100) + "\n").repeat(5000));
         for (Run run : List.of(
                 Run.of("decode", BOXES, cutShort(events)),
                 Run.of("decode", cutShort(BOXES), events),
