@@ -43,6 +43,7 @@ public class EncodingBenchmark {
                 List.of(),
                 1,
                 null,
+                null,
                 origin);
         ResultWriter own = new ResultWriter(Format.AVRO, Framing.SINGLE_OBJECT);
         writer = shape.equals("trellis")
