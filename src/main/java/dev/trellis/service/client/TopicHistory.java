@@ -19,10 +19,12 @@ import dev.trellis.service.wire.ValueReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers what a topic holds now for training: Trellis's own observations, or the records of a source. */
+/** Reads what a topic holds now, to train or evaluate on: Trellis's own observations, or the records of a source. */
 public final class TopicHistory {
     private static final int SAMPLED = 1000;
 
@@ -33,6 +35,29 @@ public final class TopicHistory {
     private @Nullable String model;
 
     private record Keyed(String key, Observation observation) {}
+
+    /** Takes a topic's events. It may refuse one by throwing {@link BadEvent}. */
+    public interface Events {
+        void accept(String key, Event event, Origin origin);
+    }
+
+    /** One reading of the topic. */
+    private record Pass(
+            List<Field> fields,
+            boolean needsKeys,
+            BiConsumer<TopicReader, Consumer<ConsumerRecord<byte[], byte[]>>> order) {
+        /** Training sorts its sequences itself. */
+        static Pass forTraining(List<Field> fields) {
+            return new Pass(fields, true, TopicReader::readPartitionByPartition);
+        }
+
+        Keyed keyed(@Nullable String key, Observation observation) {
+            if (key == null && needsKeys) {
+                throw new BadEvent(Reason.NO_KEY, "the record has no key");
+            }
+            return new Keyed(key == null ? "" : key, observation);
+        }
+    }
 
     /**
      * Prepares to read a topic.
@@ -75,7 +100,7 @@ public final class TopicHistory {
         }
         List<Values> sample = new ArrayList<>();
         read(
-                mapped,
+                Pass.forTraining(mapped),
                 (origin, why) -> {},
                 (origin, record) -> record.observation.events().stream()
                         .limit(SAMPLED - sample.size())
@@ -95,36 +120,50 @@ public final class TopicHistory {
 
     /** Adds every event. Record timestamps order those without a time, because a key may be in several partitions. */
     public void readInto(TrainingData history) {
-        read(history.fields(), refusals, (origin, record) -> {
+        Events adding = (key, event, origin) ->
+                history.add(key, new Event(event.timeOr(origin.timestamp()), null, event.label(), event.values()));
+        read(Pass.forTraining(history.fields()), refusals, eachEvent(adding, history::end));
+    }
+
+    /**
+     * Passes on every event in the order in which the records were written, and keeps none.
+     *
+     * @param needsKeys whether a record without a key is refused; if not, its key is empty
+     * @param ends is told of each key whose sequence a record ends
+     */
+    public void replay(List<Field> fields, boolean needsKeys, Events events, Consumer<String> ends) {
+        read(new Pass(fields, needsKeys, TopicReader::readMerged), refusals, eachEvent(events, ends));
+    }
+
+    private BiConsumer<Origin, Keyed> eachEvent(Events events, Consumer<String> ends) {
+        return (origin, record) -> {
             for (Event event : record.observation.events()) {
                 try {
                     if (event.fault() != null) {
                         throw event.fault();
                     }
-                    history.add(
-                            record.key,
-                            new Event(event.timeOr(origin.timestamp()), null, event.label(), event.values()));
+                    events.accept(record.key, event, origin);
                 } catch (BadEvent bad) {
                     refusals.accept(origin, bad.getMessage());
                 }
             }
             if (record.observation.end()) {
-                history.end(record.key);
+                ends.accept(record.key);
             }
-        });
+        };
     }
 
-    private void read(List<Field> fields, BiConsumer<Origin, String> faults, BiConsumer<Origin, Keyed> action) {
+    private void read(Pass pass, BiConsumer<Origin, String> faults, BiConsumer<Origin, Keyed> action) {
         ValueReader values = new ValueReader(cluster.registry(), null);
         List<SourceReader> readers = sources.stream()
                 .map(source -> new SourceReader(source, cluster.registry()))
                 .toList();
         String asked = model;
         try (TopicReader reader = new TopicReader(cluster, topic)) {
-            reader.readPartitionByPartition(consumed -> {
+            pass.order.accept(reader, consumed -> {
                 InputRecord record = InputRecord.of(consumed);
                 try {
-                    (readers.isEmpty() ? own(record, values, asked != null) : mapped(record, readers, fields))
+                    (readers.isEmpty() ? own(record, values, asked != null, pass) : mapped(record, readers, pass))
                             .forEach(keyed -> action.accept(record.origin(), keyed));
                 } catch (BadEvent bad) {
                     faults.accept(record.origin(), bad.getMessage());
@@ -133,11 +172,11 @@ public final class TopicHistory {
         }
     }
 
-    private Stream<Keyed> own(InputRecord record, ValueReader values, boolean chosen) {
+    private Stream<Keyed> own(InputRecord record, ValueReader values, boolean chosen, Pass pass) {
         Observation observation = values.observation(record.origin().bytes(), record.header(ValueReader.SCHEMA_HEADER));
         model = model == null ? observation.model() : model;
         if (observation.model() == null || observation.model().equals(model)) {
-            return Stream.of(keyed(ValueReader.key(record.key()), observation));
+            return Stream.of(pass.keyed(ValueReader.key(record.key()), observation));
         }
         if (!chosen) {
             throw new UserError(topic + " holds events for " + Text.quote(String.valueOf(model)) + " and for "
@@ -146,16 +185,9 @@ public final class TopicHistory {
         return Stream.empty();
     }
 
-    private static Stream<Keyed> mapped(InputRecord record, List<SourceReader> readers, List<Field> fields) {
+    private static Stream<Keyed> mapped(InputRecord record, List<SourceReader> readers, Pass pass) {
         return readers.stream()
                 .flatMap(reader -> Stream.ofNullable(reader.match(record))
-                        .map(match -> keyed(match.key(), Observation.of(null, reader.event(match, fields)))));
-    }
-
-    private static Keyed keyed(@Nullable String key, Observation observation) {
-        if (key == null) {
-            throw new BadEvent(Reason.NO_KEY, "the record has no key");
-        }
-        return new Keyed(key, observation);
+                        .map(match -> pass.keyed(match.key(), Observation.of(null, reader.event(match, pass.fields)))));
     }
 }

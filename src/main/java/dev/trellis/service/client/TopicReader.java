@@ -12,9 +12,14 @@ import dev.trellis.service.wire.Json;
 import dev.trellis.service.wire.RecordPath;
 import dev.trellis.service.wire.ValueReader;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
@@ -65,12 +70,46 @@ public final class TopicReader implements AutoCloseable {
         partitions.forEach(partition -> only(partition).readToEnd(action));
     }
 
+    /** Reads the records up to the present end, and merges the partitions by timestamp. Each keeps its own order. */
+    void readMerged(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        PriorityQueue<Unread> heads = new PriorityQueue<>(Comparator.comparingLong(
+                        (Unread unread) -> unread.fetched.element().timestamp())
+                .thenComparingInt(unread -> unread.partition.partition()));
+        consumer.endOffsets(partitions).entrySet().stream()
+                .map(end -> new Unread(end.getKey(), end.getValue(), new ArrayDeque<>()))
+                .filter(this::fetch)
+                .forEach(heads::add);
+        for (Unread next = heads.poll(); next != null; next = heads.poll()) {
+            action.accept(next.fetched.remove());
+            if (fetch(next)) {
+                heads.add(next);
+            }
+        }
+    }
+
+    private record Unread(TopicPartition partition, long end, Queue<ConsumerRecord<byte[], byte[]>> fetched) {}
+
+    /** Fetches more of a partition if none of it is at hand, and returns false at its end. */
+    private boolean fetch(Unread unread) {
+        if (unread.fetched.isEmpty()) {
+            only(unread.partition)
+                    .read(Map.of(unread.partition, unread.end), () -> !unread.fetched.isEmpty(), unread.fetched::add);
+        }
+        return !unread.fetched.isEmpty();
+    }
+
     /** Reads the records up to the present end. */
     public void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> action) {
         Map<TopicPartition, Long> ends = new HashMap<>(consumer.endOffsets(partitions));
         ends.keySet().removeAll(consumer.paused());
+        read(ends, () -> false, action);
+    }
+
+    private void read(
+            Map<TopicPartition, Long> ends, BooleanSupplier enough, Consumer<ConsumerRecord<byte[], byte[]>> action) {
         long heard = System.nanoTime();
-        while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+        while (!enough.getAsBoolean()
+                && ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
             for (TopicPartition partition : records.partitions()) {
                 long end = ends.getOrDefault(partition, 0L);
