@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** How good a classifier's served predictions have been, beside two baselines. Threads may share it. */
+/** How well predicted classes or states have matched their labels, beside two baselines. Threads may share it. */
 public final class ClassifierQuality {
     /** Log loss counts a probability as at least this, so that one zero does not make the mean infinite for good. */
     private static final double LEAST = 1e-15;
@@ -21,7 +21,7 @@ public final class ClassifierQuality {
     private long repeatRight;
     private double loss;
     private @Nullable Row majority;
-    private @Nullable Row last;
+    private @Nullable String last;
 
     /** The events that had one label, by what was predicted. */
     private static final class Row {
@@ -43,17 +43,40 @@ public final class ClassifierQuality {
             double repeatLast,
             Map<String, Double> precision,
             Map<String, Double> recall,
-            Map<String, Map<String, Long>> confusion) {}
+            Map<String, Map<String, Long>> confusion) {
+        /** The accuracy of always naming the label that turned out to be the most frequent. */
+        public double majorityInHindsight() {
+            return (double) confusion.keySet().stream()
+                            .mapToLong(this::count)
+                            .max()
+                            .orElse(0)
+                    / Math.max(1, judged);
+        }
 
+        /** How many events had this label. */
+        public long count(String label) {
+            return confusion.getOrDefault(label, Map.of()).values().stream()
+                    .mapToLong(Long::longValue)
+                    .sum();
+        }
+    }
+
+    /** Counts a prediction that gave the label this probability. */
     public synchronized void add(@Nullable String predicted, String label, double probability) {
+        add(predicted, label, probability, last);
+    }
+
+    /** For events of several sequences, where the label to repeat is the previous one of the same sequence. */
+    public synchronized void add(
+            @Nullable String predicted, String label, double probability, @Nullable String previous) {
         Row row = rows.computeIfAbsent(label, unknown -> new Row());
         judged++;
         loss -= Math.log(Math.max(probability, LEAST));
         majorityRight += row.equals(majority) ? 1 : 0;
-        repeatRight += row.equals(last) ? 1 : 0;
+        repeatRight += label.equals(previous) ? 1 : 0;
         row.predicted.addTo(requireNonNullElse(predicted, NO_CLASS), 1);
         row.total++;
-        last = row;
+        last = label;
         majority = majority == null || row.total > majority.total ? row : majority;
     }
 
