@@ -89,10 +89,10 @@ public record HmmSettings(
                         .orElse(LearningSchedule.DEFAULT.batch()));
     }
 
-    /** For a run over a file: one belief and one decoded state for each row, from the model as it is written. */
+    /** For a run over a file, from the model as it is written: it learns nothing, and no sequence times out. */
     @Internal
-    public HmmSettings forFile() {
-        return new HmmSettings(Set.of(BELIEFS, DECODED), 0, confidence, maxLag, grace, null, maxFuture, 0, null);
+    public HmmSettings forFile(Set<String> results, int statesShown, int stepsAhead) {
+        return new HmmSettings(results, statesShown, confidence, maxLag, grace, null, maxFuture, stepsAhead, null);
     }
 
     Document document() {

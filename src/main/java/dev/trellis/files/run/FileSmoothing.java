@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Result;
-import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Smoother;
@@ -16,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Keeps the rows that each sequence was stepped by, and computes their forward-backward probabilities at its end. */
-final class FileSmoothing implements ModelMonitor {
+final class FileSmoothing {
     private final Hmm hmm;
     private final Smoother smoother;
     private final WaitingRows rows;
@@ -31,8 +30,7 @@ final class FileSmoothing implements ModelMonitor {
         smoother = new Smoother(hmm);
     }
 
-    @Override
-    public void stepped(String sequence, Origin origin, Row row, double gap) {
+    void stepped(String sequence, Origin origin, Row row, double gap) {
         Open open = sequences.computeIfAbsent(
                 sequence,
                 unknown -> new Open(new ObservationSequence(hmm.rowWidth()), new LongArrayList(), new ArrayList<>()));

@@ -33,17 +33,21 @@ public final class LocalRun implements AutoCloseable {
      * @param results receives each result; a rejection's offset is the tag of its row
      */
     public LocalRun(Model model, String file, Consumer<Result> results) {
-        this(model, file, results, ModelMonitor.NONE);
+        this(model, file, results, ModelMonitor.NONE, false);
     }
 
-    LocalRun(Model model, String file, Consumer<Result> results, ModelMonitor monitor) {
+    /** With {@code urgent}, each decoded run comes as soon as it is final, as in the service. */
+    LocalRun(Model model, String file, Consumer<Result> results, ModelMonitor monitor, boolean urgent) {
         this.file = file;
         Ports ports = new Ports(
-                newStore(4), Deadlines.NONE, ShardExchange.reading(new PublishedShards()), new Sink(results, monitor));
+                newStore(4),
+                Deadlines.NONE,
+                ShardExchange.reading(new PublishedShards()),
+                new Sink(results, monitor, urgent));
         handler = new Engine(ports).handler(DeployedModel.alone(model));
     }
 
-    private record Sink(Consumer<Result> results, ModelMonitor modelMonitor) implements ResultSink {
+    private record Sink(Consumer<Result> results, ModelMonitor modelMonitor, boolean urgent) implements ResultSink {
         @Override
         public void publish(Result result) {
             results.accept(result);
@@ -52,11 +56,6 @@ public final class LocalRun implements AutoCloseable {
         @Override
         public ModelMonitor monitor(String model) {
             return modelMonitor;
-        }
-
-        @Override
-        public boolean urgent() {
-            return false;
         }
     }
 
@@ -67,15 +66,20 @@ public final class LocalRun implements AutoCloseable {
 
     /** Handles an event, which results refer to by the tag. */
     public void observe(@Nullable String key, Event event, long tag) {
-        handler.observe(arrival(key, tag), Observation.of(null, event));
+        observe(key, event, tag, Event.NO_TIME);
+    }
+
+    /** Handles an event that came in a record with this timestamp. */
+    void observe(@Nullable String key, Event event, long tag, long timestamp) {
+        handler.observe(arrival(key, tag, timestamp), Observation.of(null, event));
     }
 
     public void end(String key) {
-        handler.observe(arrival(key, -1), Observation.end(null));
+        handler.observe(arrival(key, -1, Event.NO_TIME), Observation.end(null));
     }
 
-    private Arrival arrival(@Nullable String key, long tag) {
-        return new Arrival(key, new Origin(file, 0, tag, Event.NO_TIME, -1, null), now, now, false);
+    private Arrival arrival(@Nullable String key, long tag, long timestamp) {
+        return new Arrival(key, new Origin(file, 0, tag, timestamp, -1, null), now, now, false);
     }
 
     public Model learned() {

@@ -9,9 +9,9 @@ import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The output rows of {@code decode}, which wait in input order until their states are decided. */
+/** Rows that wait in input order until their states are decided. */
 final class WaitingRows implements AutoCloseable {
-    // A slot: these fields, then one probability for each smoothed state, then the key.
+    // A slot: these fields, then one probability for each smoothed state, then the kept numbers, then the key.
     private static final int LINE = 0;
     private static final int NEXT = 8;
     private static final int INDEX = 16;
@@ -33,23 +33,11 @@ final class WaitingRows implements AutoCloseable {
 
     private final Spool spool = new Spool();
     private final int smoothedStates;
+    private final int keptNumbers;
 
-    /** A finished row. States are indexes; {@code smoothed} is empty unless it was asked for. */
-    record Done(
-            String key,
-            long index,
-            long time,
-            int decoded,
-            boolean exact,
-            int filtered,
-            double probability,
-            double logLikelihood,
-            double surprise,
-            int label,
-            double[] smoothed) {}
-
-    WaitingRows(int smoothedStates) {
+    WaitingRows(int smoothedStates, int keptNumbers) {
         this.smoothedStates = smoothedStates;
+        this.keptNumbers = keptNumbers;
     }
 
     /** Reserves a row's place and returns its slot. */
@@ -65,8 +53,16 @@ final class WaitingRows implements AutoCloseable {
         return slot;
     }
 
-    private int keyStart() {
+    private int keptStart() {
         return SMOOTHED + smoothedStates * Double.BYTES;
+    }
+
+    private int keyStart() {
+        return keptStart() + keptNumbers * Double.BYTES;
+    }
+
+    int label(long slot) {
+        return spool.buffer(slot).getShort(Spool.offset(slot) + LABEL);
     }
 
     /** Drops a row and returns its line. */
@@ -100,13 +96,27 @@ final class WaitingRows implements AutoCloseable {
     }
 
     void smooth(long slot, double[] probabilities) {
-        for (int state = 0; state < smoothedStates; state++) {
-            spool.buffer(slot).putDouble(Spool.offset(slot) + SMOOTHED + state * Double.BYTES, probabilities[state]);
+        putNumbers(slot, SMOOTHED, probabilities, smoothedStates);
+    }
+
+    void keep(long slot, double[] numbers) {
+        putNumbers(slot, keptStart(), numbers, keptNumbers);
+    }
+
+    private void putNumbers(long slot, int start, double[] numbers, int count) {
+        for (int i = 0; i < count; i++) {
+            spool.buffer(slot).putDouble(Spool.offset(slot) + start + i * Double.BYTES, numbers[i]);
         }
     }
 
+    private static double[] numbers(ByteBuffer in, int start, int count) {
+        double[] numbers = new double[count];
+        Arrays.setAll(numbers, i -> in.getDouble(start + i * Double.BYTES));
+        return numbers;
+    }
+
     /** Removes the decided rows at the front, and passes each to the action. */
-    void drain(Consumer<Done> action) {
+    void drain(Consumer<DecodedRow> action) {
         for (; !spool.isEmpty(); spool.removeFirst()) {
             long slot = spool.first();
             byte status = spool.buffer(slot).get(Spool.offset(slot) + STATUS);
@@ -125,10 +135,8 @@ final class WaitingRows implements AutoCloseable {
         return spool.isEmpty() ? null : key(spool.buffer(spool.first()), Spool.offset(spool.first()));
     }
 
-    private Done read(ByteBuffer in, int at) {
-        double[] smoothed = new double[smoothedStates];
-        Arrays.setAll(smoothed, state -> in.getDouble(at + SMOOTHED + state * Double.BYTES));
-        return new Done(
+    private DecodedRow read(ByteBuffer in, int at) {
+        return new DecodedRow(
                 key(in, at),
                 in.getLong(at + INDEX),
                 in.getLong(at + TIME),
@@ -139,7 +147,8 @@ final class WaitingRows implements AutoCloseable {
                 in.getDouble(at + LOG_LIKELIHOOD),
                 in.getDouble(at + SURPRISE),
                 in.getShort(at + LABEL),
-                smoothed);
+                numbers(in, at + SMOOTHED, smoothedStates),
+                numbers(in, at + keptStart(), keptNumbers));
     }
 
     private String key(ByteBuffer in, int at) {
