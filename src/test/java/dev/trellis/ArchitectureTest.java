@@ -39,7 +39,7 @@ class ArchitectureTest {
             List.of("files", "service.cluster", "kafka"),
             List.of("files.read", "service.models"),
             List.of("files.run", "service.metrics"),
-            List.of("service.topology"),
+            List.of("service.topology", "files.evaluate"),
             List.of("service.client"),
             List.of("service"),
             List.of("service.web", "service.broker", "demo"),
