@@ -44,6 +44,7 @@ public final class Main {
         commands.put("decode", () -> new DecodeCommand());
         commands.put("classify", () -> new ClassifyCommand());
         commands.put("train", () -> new TrainCommand());
+        commands.put("evaluate", () -> new EvaluateCommand());
         commands.put("simulate", () -> new SimulateCommand());
         commands.put("infer", () -> new InferCommand());
         commands.put("independent", () -> new IndependentCommand());
