@@ -142,19 +142,14 @@ final class TrainCommand implements Action {
     }
 
     private int fromTopic(String word, @Nullable Model start, Terminal terminal, Consumer<TrainingData> fit) {
-        LongAdder refused = new LongAdder();
         return kafka.with(terminal, cluster -> {
+            TopicRefusals refusals = new TopicRefusals(cluster.topics().resolve(word), terminal.err());
             TopicHistory source = new TopicHistory(
                     cluster,
                     cluster.topics().resolve(word),
                     kafka.configure(terminal).sources(),
                     name != null || start == null ? name : start.name(),
-                    (origin, why) -> {
-                        refused.increment();
-                        terminal.err()
-                                .println(origin.topic() + ", partition " + origin.partition() + ", offset "
-                                        + origin.offset() + ": " + why);
-                    });
+                    refusals::add);
             TrainingData data = start != null
                     ? new TrainingData(start.hmm().fields(), start.hmm().states())
                     : new TrainingData(
@@ -164,7 +159,7 @@ final class TrainCommand implements Action {
                             null);
             source.readInto(data);
             fit.accept(data);
-            return refused.sum() == 0 ? 0 : 1;
+            return refusals.status();
         });
     }
 }
