@@ -1,7 +1,6 @@
 package dev.trellis.files.evaluate;
 
 import dev.trellis.hmm.Hmm;
-import dev.trellis.internal.field.Field;
 import dev.trellis.internal.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -61,9 +60,9 @@ final class Caveats {
     }
 
     private static Set<String> continuousFields(Hmm hmm) {
-        return hmm.fields().stream()
-                .filter(field -> field.kind() == Field.Kind.NUMBER)
-                .map(Field::name)
+        return hmm.features().stream()
+                .filter(feature -> !Histogram.isDiscrete(feature.density()))
+                .flatMap(feature -> feature.fields().stream())
                 .collect(Collectors.toSet());
     }
 

@@ -48,7 +48,7 @@ record Histogram(double start, double width, boolean whole, double[] observed, d
 
     /** Takes at least one reading, in rising order. */
     static Histogram of(double[] sorted, Marginal model) {
-        Histogram bins = emptyFor(sorted, model.density.fields().get(model.field));
+        Histogram bins = emptyFor(sorted, model);
         for (double value : sorted) {
             int bin = bins.binOf(value);
             if (bin >= 0) {
@@ -59,28 +59,37 @@ record Histogram(double start, double width, boolean whole, double[] observed, d
         return bins;
     }
 
-    private static Histogram emptyFor(double[] sorted, Field field) {
+    private static Histogram emptyFor(double[] sorted, Marginal model) {
         int outside = (int) (TAIL * sorted.length);
         double low = sorted[outside];
         double high = sorted[sorted.length - 1 - outside];
+        int bins = (int) Math.min(BINS, 2 + 1.5 * Math.sqrt(sorted.length));
+        Field field = model.density.fields().get(model.field);
         return switch (field.kind()) {
-            case SYMBOL -> ofWholeNumbers(0, field.symbols().size() - 1);
-            case FLAG -> ofWholeNumbers(0, 1);
-            case COUNT -> ofWholeNumbers(Math.max(0, low - 1), high + 1);
-            default -> ofRange(low, high, resolution(sorted));
+            case SYMBOL -> ofWholeNumbers(0, field.symbols().size() - 1, BINS);
+            case FLAG -> ofWholeNumbers(0, 1, BINS);
+            default ->
+                isDiscrete(model.density)
+                        ? ofWholeNumbers(Math.max(0, Math.floor(low) - 1), Math.max(0, Math.ceil(high)) + 1, bins)
+                        : ofRange(low, high, resolution(sorted), bins);
         };
     }
 
-    private static Histogram ofWholeNumbers(double low, double high) {
-        double width = Math.ceil((high - low + 1) / BINS);
+    /** Zero would not tell, because a continuous family may give it a probability of its own. */
+    static boolean isDiscrete(Density density) {
+        return density.hasMassAt(1);
+    }
+
+    private static Histogram ofWholeNumbers(double low, double high, int bins) {
+        double width = Math.ceil((high - low + 1) / bins);
         int count = (int) Math.ceil((high - low + 1) / width);
         return new Histogram(low, width, true, new double[count], new double[count]);
     }
 
     /** Bins are a whole number of the sensor's steps wide. Otherwise rounded readings would look like a comb. */
-    private static Histogram ofRange(double low, double high, double resolution) {
+    private static Histogram ofRange(double low, double high, double resolution, int bins) {
         double step = Math.max(resolution, (high - low) * 1e-6);
-        double width = step * Math.ceil(((high - low) / step + 1) / BINS);
+        double width = step * Math.ceil(((high - low) / step + 1) / bins);
         int count = (int) ((high - low + step / 2) / width) + 3;
         return new Histogram(low - step / 2 - width, width, false, new double[count], new double[count]);
     }
