@@ -88,7 +88,8 @@ record Histogram(double start, double width, boolean whole, double[] observed, d
 
     /** Bins are a whole number of the sensor's steps wide. Otherwise rounded readings would look like a comb. */
     private static Histogram ofRange(double low, double high, double resolution, int bins) {
-        double step = Math.max(resolution, (high - low) * 1e-6);
+        // A step that is lost in rounding would leave every bin empty.
+        double step = Math.max(resolution, Math.max((high - low) * 1e-6, Math.abs(low) * 1e-12));
         double width = step * Math.ceil(((high - low) / step + 1) / bins);
         int count = (int) ((high - low + step / 2) / width) + 3;
         return new Histogram(low - step / 2 - width, width, false, new double[count], new double[count]);
