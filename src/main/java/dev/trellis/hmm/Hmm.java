@@ -332,7 +332,10 @@ public final class Hmm {
         return builder.sequence();
     }
 
-    /** Whether gaps or inputs depend on the events' times. */
+    /** Whether a belief has an {@link Filter#outlook}. */
+public boolean hasOutlook() { return outlook != null; }
+
+/** Whether gaps or inputs depend on the events' times. */
     public boolean usesTime() {
         return dynamics.unit() > 0 || layout.readsTime();
     }

@@ -31,9 +31,9 @@ record Histogram(double start, double width, boolean whole, double[] observed, d
             return new Marginal(hmm.features().get(feature).density(), field - hmm.offset(feature), state, hmm.size());
         }
 
-        /** A multinomial's count has no distribution without the event's total. */
+        /** A multinomial's count needs the event's total, a regression needs its given fields, and those have no distribution. */
         boolean exists() {
-            return !density.family().name().equals("multinomial");
+            return field < density.fields().size() && density.given().isEmpty() && !density.family().name().equals("multinomial");
         }
 
         double at(double value) {

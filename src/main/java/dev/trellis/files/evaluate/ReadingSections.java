@@ -24,7 +24,7 @@ record ReadingSections(Score score, Hmm hmm, Readings readings) {
                 """,
                 score.name(),
                 eventsShown(),
-                leftOut("Fields", hmm.fieldNames(), readings.fields().size()),
+                leftOut("Fields", Field.names(hmm.layout().slots()), readings.fields().size()),
                 legend(),
                 Html.join(readings.traces().entrySet().stream().map(key -> traces(key.getKey(), key.getValue()))),
                 Readings.SAMPLED,
@@ -110,7 +110,7 @@ record ReadingSections(Score score, Hmm hmm, Readings readings) {
             return Html.of(
                     "<p class=\"muted\">%s: %s</p>",
                     field.name(),
-                    values.length == 0 ? "no readings" : "not drawn, as it depends on each event's total");
+                    values.length == 0 ? "no readings" : "not drawn, as the model has no distribution for it alone");
         }
         return Charts.fit(Histogram.of(values, model), field, state);
     }

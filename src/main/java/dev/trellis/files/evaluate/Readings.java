@@ -30,7 +30,7 @@ final class Readings {
     }
 
     Readings(Hmm hmm) {
-        fields = hmm.fields().stream().limit(FIELDS).toList();
+        fields = hmm.layout().slots().stream().limit(FIELDS).toList();
         samples = Stream.generate(Kept::new).limit(Math.min(STATES, hmm.size())).toList();
     }
 

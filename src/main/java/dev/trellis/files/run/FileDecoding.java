@@ -1,5 +1,9 @@
 package dev.trellis.files.run;
 
+import dev.trellis.hmm.Filter;
+
+import static java.util.Objects.requireNonNullElse;
+
 import dev.trellis.engine.event.Result;
 import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
@@ -22,12 +26,15 @@ public final class FileDecoding implements SequenceRun.Listener, AutoCloseable {
     private static final List<String> COLUMNS = List.of(
             "key", "index", "time", "decoded", "exact", "filtered", "filteredProbability", "logLikelihood", "surprise");
     private static final List<String> FORECAST_COLUMNS = List.of("forecast", "forecastProbability");
-    private static final double[] NO_FORECAST = {};
+    private static final List<String> OUTLOOK_COLUMNS = List.of("outlookProbability", "outlookExpected");
+private static final double[] NOTHING = {};
 
     private final EventFile file;
     private final Symbols states;
     private final RowWriter out;
     private final SequenceRun run;
+private final boolean forecasts;
+private final boolean looksOut;
     private long labelled;
     private long right;
     private long strayLabels;
@@ -40,24 +47,21 @@ public final class FileDecoding implements SequenceRun.Listener, AutoCloseable {
                 model.as(HmmDefinition.class, HmmDefinition.KIND).settings().forecast();
         this.file = file;
         states = new Symbols(model.hmm().states());
-        out = output.apply(header(states.names(), smooth, forecast > 0));
-        run = new SequenceRun(
-                model,
-                forecast > 0
-                        ? new SequenceRun.Detail(1, forecast, smooth, FORECAST_COLUMNS.size())
-                        : new SequenceRun.Detail(0, 0, smooth, 0),
-                this);
+        forecasts = forecast > 0;
+looksOut = model.hmm().hasOutlook();
+out = output.apply(header(smooth));
+int kept = forecasts || looksOut ? FORECAST_COLUMNS.size() + OUTLOOK_COLUMNS.size() : 0;
+run = new SequenceRun(model, new SequenceRun.Detail(forecasts ? 1 : 0, forecast, smooth, kept), this);
     }
 
-    private static List<String> header(List<String> states, boolean smooth, boolean forecast) {
+    private List<String> header(boolean smooth) {
         List<String> header = new ArrayList<>(COLUMNS);
         if (smooth) {
             header.addAll(List.of("smoothed", "smoothedProbability"));
-            states.forEach(state -> header.add("p:" + state));
+            states.names().forEach(state -> header.add("p:" + state));
         }
-        if (forecast) {
-            header.addAll(FORECAST_COLUMNS);
-        }
+        if (forecasts) { header.addAll(FORECAST_COLUMNS); }
+if (looksOut) { header.addAll(OUTLOOK_COLUMNS); }
         return header;
     }
 
@@ -86,9 +90,13 @@ public final class FileDecoding implements SequenceRun.Listener, AutoCloseable {
     @Override
     public double[] believed(Result.Belief belief, Row row, int label, int previousLabel) {
         Distribution forecast = belief.forecast();
-        return forecast == null
-                ? NO_FORECAST
-                : new double[] {states.indexOf(forecast.names().get(0)), forecast.values()[0]};
+        Filter.Outlook outlook = belief.outlook();
+if (forecast == null && outlook == null) { return NOTHING; }
+return new double[] {
+forecast == null ? -1 : states.indexOf(forecast.names().get(0)),
+forecast == null ? Double.NaN : forecast.values()[0],
+outlook == null ? Double.NaN : outlook.probability(),
+outlook == null ? Double.NaN : requireNonNullElse(outlook.expected(), Double.NaN)};
     }
 
     @Override
@@ -123,9 +131,9 @@ public final class FileDecoding implements SequenceRun.Listener, AutoCloseable {
             cells.addAll(List.of(states.names().get(best), row.smoothed()[best]));
             Arrays.stream(row.smoothed()).forEach(cells::add);
         }
-        if (row.kept().length > 0) {
-            cells.addAll(List.of(states.names().get((int) row.kept()[0]), row.kept()[1]));
-        }
+        double[] kept = row.kept();
+if (forecasts) { cells.addAll(List.of(states.names().get((int) kept[0]), kept[1])); }
+if (looksOut) { cells.add(kept[2]); cells.add(Double.isNaN(kept[3]) ? null : kept[3]); }
         return cells.toArray();
     }
 

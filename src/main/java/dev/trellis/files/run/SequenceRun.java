@@ -116,11 +116,11 @@ public final class SequenceRun implements AutoCloseable {
 
     private final class Monitor implements ModelMonitor {
         @Override
-        public void stepped(String sequence, Origin origin, Row row) {
+        public void stepped(String sequence, Origin origin, Row row, double gap) {
             stepped = row;
             row.ignored().forEach(field -> unknown.merge(field, 1L, Long::sum));
             if (smoothing != null) {
-                smoothing.stepped(sequence, origin, row);
+                smoothing.stepped(sequence, origin, row, gap);
             }
         }
 
