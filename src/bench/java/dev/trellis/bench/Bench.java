@@ -42,7 +42,18 @@ public final class Bench {
                 "latency",
                 Pipelines::latency));
         suites.putAll(Map.of(
-                "faults", Faults::run, "restarts", Restarts::run, "scale", Scale::run, "encode", Library::encode));
+                "faults",
+                Faults::run,
+                "restarts",
+                Restarts::run,
+                "scale",
+                Scale::run,
+                "encode",
+                Library::encode,
+                "time",
+                Time::run,
+                "maps",
+                Library::maps));
         if (arguments.length == 0 || !suites.containsKey(arguments[0])) {
             System.err.println("usage: bin/bench " + String.join("|", suites.keySet()) + " [ARGUMENT...]");
             System.exit(2);
@@ -90,10 +101,13 @@ public final class Bench {
                 .toList();
     }
 
-    /** Runs a peer, and returns the numbers on its last line. */
     static double[] peer(Path scratch, Object... arguments) throws IOException {
-        Child child =
-                new Child(Files.createTempFile(scratch, "peer", ".log"), Map.of(), python("library.py", arguments));
+        return lastNumbers(scratch, python("library.py", arguments));
+    }
+
+    /** Runs a command, and returns the numbers on its last line. */
+    static double[] lastNumbers(Path scratch, List<Object> command) throws IOException {
+        Child child = new Child(Files.createTempFile(scratch, "peer", ".log"), Map.of(), command);
         if (child.finish() != 0) {
             throw new IllegalStateException(child.output());
         }

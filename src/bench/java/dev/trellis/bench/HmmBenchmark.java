@@ -5,9 +5,12 @@ import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Filter;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Segment;
+import dev.trellis.internal.field.Field;
 import dev.trellis.support.RandomModels;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ForkJoinPool;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -31,6 +34,7 @@ public class HmmBenchmark {
     Hmm hmm;
     double[] rows;
     int count;
+    private List<Map<String, Object>> maps;
     private int[] symbols;
     private HMM smile;
     private BaumWelch baumWelch;
@@ -56,6 +60,7 @@ public class HmmBenchmark {
                     Matrix.of(hmm.transitions()),
                     Matrix.of(hmm.features().get(0).table("probabilities")));
         }
+        maps = IntStream.range(0, SEQUENCE).mapToObj(this::asMap).toList();
         int stretch = SEQUENCE * hmm.fields().size();
         oneThread = new ForkJoinPool(1);
         baumWelch = new BaumWelch(
@@ -64,6 +69,20 @@ public class HmmBenchmark {
                                 hmm, Arrays.copyOfRange(rows, at, Math.min(rows.length, at + stretch))))
                         .toList(),
                 oneThread);
+    }
+
+    private Map<String, Object> asMap(int index) {
+        Map<String, Object> event = new HashMap<>();
+        List<Field> fields = hmm.fields();
+        for (int i = 0; i < fields.size(); i++) {
+            double value = rows[index * fields.size() + i];
+            event.put(
+                    fields.get(i).name(),
+                    symbols == null
+                            ? (Object) value
+                            : fields.get(i).symbols().names().get((int) value));
+        }
+        return event;
     }
 
     @TearDown
@@ -90,7 +109,7 @@ public class HmmBenchmark {
     /** Keeps the path alive, so that the compiler cannot drop it. */
     public int[] lastPath;
 
-    private static void fill(int[] path, List<Segment> segments) {
+    static void fill(int[] path, List<Segment> segments) {
         segments.forEach(segment -> Arrays.fill(path, (int) segment.from(), (int) segment.to() + 1, segment.state()));
     }
 
@@ -100,6 +119,16 @@ public class HmmBenchmark {
         Filter filter = hmm.filter();
         for (int index = 0, width = hmm.fields().size(); index < count; index++) {
             filter.observe(rows, index * width, index);
+        }
+        return filter.logLikelihood();
+    }
+
+    /** The maps are few and used in turn, because a caller's event has just been built and is in the cache. */
+    @Benchmark
+    public double filterMaps() {
+        Filter filter = hmm.filter();
+        for (int index = 0; index < count; index++) {
+            filter.observe(maps.get(index % SEQUENCE));
         }
         return filter.logLikelihood();
     }

@@ -49,7 +49,7 @@ final class Library {
     private Library() {}
 
     /** Nanoseconds for one call: the best of five short runs, as for the peers, after a warm-up. */
-    private static double jmh(Class<?> type, String method, String shape) throws RunnerException {
+    static double jmh(Class<?> type, String method, String shape) throws RunnerException {
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(type.getName() + "." + method + "$")
                 .param("shape", shape)
@@ -158,6 +158,16 @@ final class Library {
             double own = jmh(GraphBenchmark.class, "cut", side);
             double scipy = Bench.peer(scratch, "ising", scratch, side)[0];
             Bench.row(side, own / 1e6, scipy / 1e6, Bench.ratio(scipy / own));
+        }
+    }
+
+    static void maps(Path scratch, List<String> shapes) throws Exception {
+        Bench.row("Model", "Rows, ns", "Maps, ns", "Cost");
+        for (String shape : or(shapes, List.of("gaussian:4", "gaussian:16", "categorical:16"))) {
+            int count = HmmBenchmark.of(shape).count;
+            double rows = jmh(HmmBenchmark.class, "filter", shape) / count;
+            double maps = jmh(HmmBenchmark.class, "filterMaps", shape) / count;
+            Bench.row(shape, rows, maps, maps / rows);
         }
     }
 

@@ -333,9 +333,11 @@ public final class Hmm {
     }
 
     /** Whether a belief has an {@link Filter#outlook}. */
-public boolean hasOutlook() { return outlook != null; }
+    public boolean hasOutlook() {
+        return outlook != null;
+    }
 
-/** Whether gaps or inputs depend on the events' times. */
+    /** Whether gaps or inputs depend on the events' times. */
     public boolean usesTime() {
         return dynamics.unit() > 0 || layout.readsTime();
     }

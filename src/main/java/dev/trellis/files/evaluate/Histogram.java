@@ -33,7 +33,9 @@ record Histogram(double start, double width, boolean whole, double[] observed, d
 
         /** A multinomial's count needs the event's total, a regression needs its given fields, and those have no distribution. */
         boolean exists() {
-            return field < density.fields().size() && density.given().isEmpty() && !density.family().name().equals("multinomial");
+            return field < density.fields().size()
+                    && density.given().isEmpty()
+                    && !density.family().name().equals("multinomial");
         }
 
         double at(double value) {

@@ -24,7 +24,10 @@ record ReadingSections(Score score, Hmm hmm, Readings readings) {
                 """,
                 score.name(),
                 eventsShown(),
-                leftOut("Fields", Field.names(hmm.layout().slots()), readings.fields().size()),
+                leftOut(
+                        "Fields",
+                        Field.names(hmm.layout().slots()),
+                        readings.fields().size()),
                 legend(),
                 Html.join(readings.traces().entrySet().stream().map(key -> traces(key.getKey(), key.getValue()))),
                 Readings.SAMPLED,

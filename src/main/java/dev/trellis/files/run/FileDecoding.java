@@ -1,7 +1,5 @@
 package dev.trellis.files.run;
 
-import dev.trellis.hmm.Filter;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.engine.event.Result;
@@ -9,6 +7,7 @@ import dev.trellis.event.Distribution;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
 import dev.trellis.files.read.EventFile;
+import dev.trellis.hmm.Filter;
 import dev.trellis.internal.field.Row;
 import dev.trellis.internal.field.Symbols;
 import dev.trellis.internal.math.Probabilities;
@@ -27,14 +26,14 @@ public final class FileDecoding implements SequenceRun.Listener, AutoCloseable {
             "key", "index", "time", "decoded", "exact", "filtered", "filteredProbability", "logLikelihood", "surprise");
     private static final List<String> FORECAST_COLUMNS = List.of("forecast", "forecastProbability");
     private static final List<String> OUTLOOK_COLUMNS = List.of("outlookProbability", "outlookExpected");
-private static final double[] NOTHING = {};
+    private static final double[] NOTHING = {};
 
     private final EventFile file;
     private final Symbols states;
     private final RowWriter out;
     private final SequenceRun run;
-private final boolean forecasts;
-private final boolean looksOut;
+    private final boolean forecasts;
+    private final boolean looksOut;
     private long labelled;
     private long right;
     private long strayLabels;
@@ -48,10 +47,10 @@ private final boolean looksOut;
         this.file = file;
         states = new Symbols(model.hmm().states());
         forecasts = forecast > 0;
-looksOut = model.hmm().hasOutlook();
-out = output.apply(header(smooth));
-int kept = forecasts || looksOut ? FORECAST_COLUMNS.size() + OUTLOOK_COLUMNS.size() : 0;
-run = new SequenceRun(model, new SequenceRun.Detail(forecasts ? 1 : 0, forecast, smooth, kept), this);
+        looksOut = model.hmm().hasOutlook();
+        out = output.apply(header(smooth));
+        int kept = forecasts || looksOut ? FORECAST_COLUMNS.size() + OUTLOOK_COLUMNS.size() : 0;
+        run = new SequenceRun(model, new SequenceRun.Detail(forecasts ? 1 : 0, forecast, smooth, kept), this);
     }
 
     private List<String> header(boolean smooth) {
@@ -60,8 +59,12 @@ run = new SequenceRun(model, new SequenceRun.Detail(forecasts ? 1 : 0, forecast,
             header.addAll(List.of("smoothed", "smoothedProbability"));
             states.names().forEach(state -> header.add("p:" + state));
         }
-        if (forecasts) { header.addAll(FORECAST_COLUMNS); }
-if (looksOut) { header.addAll(OUTLOOK_COLUMNS); }
+        if (forecasts) {
+            header.addAll(FORECAST_COLUMNS);
+        }
+        if (looksOut) {
+            header.addAll(OUTLOOK_COLUMNS);
+        }
         return header;
     }
 
@@ -91,12 +94,15 @@ if (looksOut) { header.addAll(OUTLOOK_COLUMNS); }
     public double[] believed(Result.Belief belief, Row row, int label, int previousLabel) {
         Distribution forecast = belief.forecast();
         Filter.Outlook outlook = belief.outlook();
-if (forecast == null && outlook == null) { return NOTHING; }
-return new double[] {
-forecast == null ? -1 : states.indexOf(forecast.names().get(0)),
-forecast == null ? Double.NaN : forecast.values()[0],
-outlook == null ? Double.NaN : outlook.probability(),
-outlook == null ? Double.NaN : requireNonNullElse(outlook.expected(), Double.NaN)};
+        if (forecast == null && outlook == null) {
+            return NOTHING;
+        }
+        return new double[] {
+            forecast == null ? -1 : states.indexOf(forecast.names().get(0)),
+            forecast == null ? Double.NaN : forecast.values()[0],
+            outlook == null ? Double.NaN : outlook.probability(),
+            outlook == null ? Double.NaN : requireNonNullElse(outlook.expected(), Double.NaN)
+        };
     }
 
     @Override
@@ -132,8 +138,13 @@ outlook == null ? Double.NaN : requireNonNullElse(outlook.expected(), Double.NaN
             Arrays.stream(row.smoothed()).forEach(cells::add);
         }
         double[] kept = row.kept();
-if (forecasts) { cells.addAll(List.of(states.names().get((int) kept[0]), kept[1])); }
-if (looksOut) { cells.add(kept[2]); cells.add(Double.isNaN(kept[3]) ? null : kept[3]); }
+        if (forecasts) {
+            cells.addAll(List.of(states.names().get((int) kept[0]), kept[1]));
+        }
+        if (looksOut) {
+            cells.add(kept[2]);
+            cells.add(Double.isNaN(kept[3]) ? null : kept[3]);
+        }
         return cells.toArray();
     }
 

@@ -99,7 +99,7 @@ public final class RowReader {
             int[] positions = fields.stream()
                     .mapToInt(field -> columns.indexOf(field.name()))
                     .toArray();
-            if (Arrays.stream(positions).allMatch(position -> position < 0)) {
+            if (positions.length > 0 && Arrays.stream(positions).allMatch(position -> position < 0)) {
                 throw new BadEvent(
                         Reason.NO_FIELDS,
                         "the values name none of the model's fields (" + Text.list(Field.names(fields))

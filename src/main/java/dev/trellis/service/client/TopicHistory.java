@@ -120,8 +120,7 @@ public final class TopicHistory {
 
     /** Adds every event. Record timestamps order those without a time, because a key may be in several partitions. */
     public void readInto(TrainingData history) {
-        Events adding = (key, event, origin) ->
-                history.add(key, event, origin.timestamp());
+        Events adding = (key, event, origin) -> history.add(key, event, origin.timestamp());
         read(Pass.forTraining(history.fields()), refusals, eachEvent(adding, history::end));
     }
 

@@ -15,7 +15,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -163,5 +165,42 @@ class TrainerTest {
                         .toArray())
                 .containsExactly(new double[] {0.25, 4}, within(1e-9));
         assertThat(hmm.outliers()).isZero();
+    }
+
+    /** The same events, with times that are so far apart. */
+    private static List<Map<String, Object>> timed(List<Map<String, Object>> events, LongSupplier gap) {
+        AtomicLong time = new AtomicLong(1_700_000_000_000L);
+        return events.stream()
+                .map(event -> {
+                    Map<String, Object> timed = new HashMap<>(event);
+                    timed.put("time", time.addAndGet(gap.getAsLong()));
+                    return timed;
+                })
+                .toList();
+    }
+
+    @Test
+    void regularTimesGiveAStepAndIrregularOnesRates() {
+        List<Map<String, Object>> events = stream(800, state -> Map.of("level", noisy(10 + 8 * state, 2)));
+        Hmm regular = new Trainer()
+                .states(2)
+                .fit(List.of(timed(events, () -> (random.nextInt(50) == 0 ? 600_000 : 59_900) + random.nextInt(200))))
+                .hmm();
+        assertThat(regular.document().entries()).containsEntry("step", "1m");
+        List<Map<String, Object>> irregular = timed(events, () -> 1 + (long) (60_000 * random.nextExponential()));
+        Hmm continuous = new Trainer().states(2).fit(List.of(irregular)).hmm();
+        assertThat(continuous.document().entries()).containsKeys("rates", "per");
+        assertThat(accuracy(continuous, irregular)).isGreaterThan(0.97);
+    }
+
+    @Test
+    void aCounterIsReadByItsIncreaseThroughResets() {
+        AtomicLong total = new AtomicLong();
+        List<Map<String, Object>> events = stream(1200, state -> {
+            total.set((random.nextInt(300) == 0 ? 0 : total.get()) + Math.round(noisy(100 + 200 * state, 20)));
+            return Map.of("bytes", total.get());
+        });
+        assertThat(accuracy(new Trainer().states(2).fit(List.of(events)).hmm(), events))
+                .isGreaterThan(0.98);
     }
 }

@@ -1,0 +1,28 @@
+# Times msm on a model with rates and one categorical field, and prints the seconds and the log-likelihood.
+# Arguments: decode or fit, the model as JSON, and a CSV of key, time (in the unit of the rates) and symbol (from 1).
+library(msm)
+options(digits = 12)
+arguments <- commandArgs(trailingOnly = TRUE)
+model <- jsonlite::fromJSON(arguments[2], simplifyDataFrame = FALSE)
+events <- read.csv(arguments[3])
+emissions <- model$features[[1]]$probabilities
+
+run <- function(...) {
+  msm(symbol ~ time, subject = key, data = events, qmatrix = model$rates, initprobs = model$start,
+      hmodel = lapply(seq_len(nrow(emissions)), function(state) hmmCat(emissions[state, ], which.max(emissions[state, ]))),
+      hessian = FALSE, ...)
+}
+
+best <- function(work) min(replicate(3, system.time(work())[["elapsed"]]))
+
+if (arguments[1] == "decode") {
+  # Preparing the data is not timed.
+  fixed <- run(fixedpars = TRUE)
+  likelihood <- function() {
+    msm:::lik.msm(numeric(0), msm:::expand.data(fixed), fixed$qmodel, fixed$qcmodel, fixed$cmodel, fixed$hmodel, fixed$paramdata)
+  }
+  cat(best(likelihood) + best(function() viterbi.msm(fixed)), -likelihood() / 2, "\n")
+} else {
+  fit <- function() run(control = list(fnscale = nrow(events), maxit = 2000))
+  cat(best(fit), -fit()$minus2loglik / 2, "\n")
+}
