@@ -218,6 +218,7 @@ final class Textbook implements Processor<String, Observation, String, Object> {
                         -Math.log(likelihood),
                         List.of(),
                         1,
+                        null,
                         null)),
                 "beliefs");
         if (alpha[leader] >= CONFIDENCE && leader != state.getAnnounced()) {

@@ -14,7 +14,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.stream.Collectors;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,6 +36,14 @@ class TimedSequencesTest {
     private static String json(Map<String, Object> event) {
         return "{'time': " + event.get("time") + ", 'values': {'total': " + event.get("total") + ", 'x': "
                 + event.get("x") + ", 'shift': '" + event.get("shift") + "'}}";
+    }
+
+    private static String batch(List<Map<String, Object>> events) {
+        Function<String, List<Object>> column = name -> events.stream()
+                .map(event -> event.get(name) instanceof String text ? "'" + text + "'" : event.get(name))
+                .toList();
+        return "{'times': %s, 'columns': {'total': %s, 'x': %s, 'shift': %s}}"
+                .formatted(column.apply("time"), column.apply("total"), column.apply("x"), column.apply("shift"));
     }
 
     private static void assertSameAsBatch(Sim sim, Hmm hmm, List<Map<String, Object>> events) {
@@ -76,11 +84,7 @@ class TimedSequencesTest {
         Sim sim = new Sim(1, model(dynamics)).commit();
         for (int from = 0; from < 60; from += 6) {
             sim.models.put(model(dynamics + ", top: " + (1 + from / 30)));
-            sim.send(
-                    "k",
-                    events.subList(from, from + 6).stream()
-                            .map(TimedSequencesTest::json)
-                            .collect(Collectors.joining(",", "{'events': [", "]}")));
+            sim.send("k", batch(events.subList(from, from + 6)));
             if (from % 12 == 0) {
                 sim.abort();
             } else {
