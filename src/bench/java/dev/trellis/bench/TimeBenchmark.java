@@ -16,7 +16,7 @@ import org.openjdk.jmh.annotations.State;
 /** Forward and Viterbi over events with times: a second apart, or under rates a random time apart. */
 @State(Scope.Thread)
 public class TimeBenchmark {
-    static final int EVENTS = 20_000;
+    static final int EVENTS = 2000;
 
     /** How time counts (plain, step or rates), the type of model and its states. */
     @Param("step:categorical:16")
