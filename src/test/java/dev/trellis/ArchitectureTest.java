@@ -26,6 +26,7 @@ class ArchitectureTest {
             List.of("internal.family", "internal.input"),
             List.of("feature"),
             List.of("hmm", "internal.hmm", "classifier", "internal.bayes", "graph"),
+            List.of("internal.anomaly"),
             List.of("model", "internal.train"),
             List.of("hmm.train"),
             List.of("engine.event"),
@@ -49,7 +50,7 @@ class ArchitectureTest {
     private static final List<List<String>> PAIRED =
             List.of(FLOORS.get(0), List.of("hmm", "internal.hmm"), List.of("classifier", "internal.bayes"));
 
-    private static final int LIBRARY_FLOORS = 13;
+    private static final int LIBRARY_FLOORS = 14;
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("dev.trellis");

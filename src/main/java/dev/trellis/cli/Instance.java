@@ -97,9 +97,10 @@ public final class Instance implements AutoCloseable {
         }
     }
 
-    /** A result topic that is also a source holds input, so it is left out. */
+    /** A result topic that is also a source holds input, and the table of states is compacted, so those are left out. */
     private static List<String> resultTopics(Cluster cluster, List<Source> sources) {
         return Channel.OUTPUTS.stream()
+                .filter(channel -> channel != Channel.STATES)
                 .map(cluster.topics()::of)
                 .filter(topic ->
                         sources.stream().noneMatch(source -> source.topic().equals(topic)))

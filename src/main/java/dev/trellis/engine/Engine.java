@@ -163,8 +163,8 @@ public final class Engine {
         // Opening the handler also replays the training examples that a crash left unpublished.
         Handler handler = handler(model);
         handler.tick();
-        boolean more =
-                !swept.contains(handler) && (clearOtherKinds(handler, model.id()) || clearSuperseded(models, model));
+        boolean more = !swept.contains(handler)
+                && (clearOtherKinds(handler, model.id()) || clearSuperseded(models, model) || handler.revisit());
         if (!more) {
             swept.add(handler);
         }
@@ -172,7 +172,7 @@ public final class Engine {
     }
 
     private boolean clearOtherKinds(Handler handler, ModelId model) {
-        return Stream.of(KeyedStore.Space.SEQUENCE, KeyedStore.Space.KEPT_EVENT)
+        return Stream.of(KeyedStore.Space.SEQUENCE, KeyedStore.Space.STATUS, KeyedStore.Space.KEPT_EVENT)
                 .anyMatch(space -> !handler.keeps(space) && clear(space, model));
     }
 
@@ -208,12 +208,22 @@ public final class Engine {
         return names.size() == CLEARED_AT_ONCE;
     }
 
+    /** Whether a later model of the same name has a sequence for the key already. */
+    private boolean isSucceeded(KeyedStore.Key key) {
+        return journals.keySet().stream()
+                .filter(id -> id.name().equals(key.model().name())
+                        && id.generation() > key.model().generation())
+                .anyMatch(id -> new StoredSequences(id, ports.store())
+                        .find(key.name(), 0)
+                        .isPresent());
+    }
+
     private void abandon(KeyedStore.Key key) {
         switch (key.space()) {
             case SEQUENCE ->
                 abandoned
                         .computeIfAbsent(key.model(), id -> new StoredSequences(id, ports.store()))
-                        .abandon(key.name(), ports.results());
+                        .abandon(key.name(), isSucceeded(key), ports.results());
             case TALLY -> LearningJournal.withdraw(key.name(), ports.exchange());
             case KEPT_EVENT ->
                 Optional.ofNullable(ports.store().get(key, KeptEvent.CODEC))

@@ -158,6 +158,8 @@ public final class ModelProcessor<V> implements ProcessorSupplier<String, V, Str
                 idleTimeout,
                 old.maxFuture(),
                 old.forecast(),
+                old.anomalyThreshold(),
+                old.silentAfter(),
                 old.learn());
         return new ModelProcessor<>(name, Model.of(model.name(), new HmmDefinition(model.hmm(), settings)), functions);
     }

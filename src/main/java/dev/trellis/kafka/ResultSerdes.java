@@ -1,11 +1,13 @@
 package dev.trellis.kafka;
 
+import dev.trellis.avro.Alert;
 import dev.trellis.avro.Belief;
 import dev.trellis.avro.Change;
 import dev.trellis.avro.Classification;
 import dev.trellis.avro.Inference;
 import dev.trellis.avro.Rejection;
 import dev.trellis.avro.Run;
+import dev.trellis.avro.Status;
 import dev.trellis.event.UserError;
 import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.Format;
@@ -93,6 +95,16 @@ public final class ResultSerdes {
     /** For runs of the most probable path. */
     public Serde<Run> decoded() {
         return serde(Channel.DECODED, Run.class);
+    }
+
+    /** For the alerts topic. */
+    public Serde<Alert> alerts() {
+        return serde(Channel.ALERTS, Alert.class);
+    }
+
+    /** For the states topic, whose tombstones are null. */
+    public Serde<Status> states() {
+        return serde(Channel.STATES, Status.class);
     }
 
     /** For a classifier's predictions. */

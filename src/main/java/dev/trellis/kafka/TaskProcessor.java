@@ -73,7 +73,7 @@ final class TaskProcessor<V> implements Processor<String, V, String, SpecificRec
             String name = deployment.model().id().name();
             StoreBacking backing =
                     new StoreBacking(context.getStateStore(Deployment.stateStore(name)), (model, bytes) -> {});
-            DeadlineIndex deadlines = new DeadlineIndex(context.getStateStore(Deployment.deadlineStore(name)));
+            DeadlineIndex deadlines = new DeadlineIndex(context.getStateStore(Deployment.deadlineStore(name)), 0);
             results = new ResultForwarder(context);
             engine = new Engine(new Ports(
                     new CachedStore(backing, true, CACHE_BYTES),

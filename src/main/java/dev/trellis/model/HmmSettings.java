@@ -3,6 +3,7 @@ package dev.trellis.model;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.internal.Internal;
 import dev.trellis.internal.Limits;
+import dev.trellis.internal.anomaly.AnomalyDetector;
 import dev.trellis.internal.format.Document;
 import dev.trellis.internal.format.Durations;
 import dev.trellis.internal.format.Node;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * How the service runs an HMM.
  *
  * @param forecast how many steps ahead each belief looks, or 0
+ * @param anomalyThreshold the score from which an event raises an alert
  */
 public record HmmSettings(
         Set<String> publish,
@@ -28,12 +30,16 @@ public record HmmSettings(
         @Nullable Duration idleTimeout,
         Duration maxFuture,
         int forecast,
+        double anomalyThreshold,
+        @Nullable Duration silentAfter,
         @Internal @Nullable LearningSchedule learn) {
     public static final String BELIEFS = "beliefs";
     public static final String CHANGES = "changes";
     public static final String DECODED = "decoded";
+    public static final String ALERTS = "alerts";
+    public static final String STATES = "states";
     public static final HmmSettings DEFAULTS = new HmmSettings(
-            Set.of(BELIEFS, CHANGES, DECODED),
+            Set.of(BELIEFS, CHANGES, DECODED, ALERTS, STATES),
             8,
             0.9,
             Decoder.NO_MAX_LAG,
@@ -41,10 +47,22 @@ public record HmmSettings(
             null,
             Duration.ofHours(1),
             0,
+            AnomalyDetector.USUAL_THRESHOLD,
+            null,
             null);
 
-    static final List<String> KEYS =
-            List.of("publish", "top", "confidence", "maxLag", "grace", "idleTimeout", "maxFuture", "forecast", "learn");
+    static final List<String> KEYS = List.of(
+            "publish",
+            "top",
+            "confidence",
+            "maxLag",
+            "grace",
+            "idleTimeout",
+            "maxFuture",
+            "forecast",
+            "anomalyThreshold",
+            "silentAfter",
+            "learn");
 
     private static final int MOST_SHOWN = 256;
     private static final int LONGEST_FORECAST = 1000;
@@ -65,12 +83,16 @@ public record HmmSettings(
                 root.find("forecast")
                         .map(node -> (int) node.whole(0, LONGEST_FORECAST))
                         .orElse(0),
+                root.find("anomalyThreshold").map(node -> node.number(1, 1000)).orElse(DEFAULTS.anomalyThreshold),
+                root.find("silentAfter").map(Node::period).orElse(null),
                 root.find("learn").map(HmmSettings::schedule).orElse(null));
     }
 
     private static Set<String> outputs(Node node) {
         return (node.isList() ? node.items() : List.of(node))
-                .stream().map(item -> item.oneOf(BELIEFS, CHANGES, DECODED)).collect(Collectors.toUnmodifiableSet());
+                .stream()
+                        .map(item -> item.oneOf(BELIEFS, CHANGES, DECODED, ALERTS, STATES))
+                        .collect(Collectors.toUnmodifiableSet());
     }
 
     private static @Nullable LearningSchedule schedule(Node node) {
@@ -89,10 +111,21 @@ public record HmmSettings(
                         .orElse(LearningSchedule.DEFAULT.batch()));
     }
 
-    /** For a run over a file, from the model as it is written: it learns nothing, and no sequence times out. */
+    /** For a run over a file, from the model as it is written: it learns nothing, and no sequence times out or goes silent. */
     @Internal
     public HmmSettings forFile(Set<String> results, int statesShown, int stepsAhead) {
-        return new HmmSettings(results, statesShown, confidence, maxLag, grace, null, maxFuture, stepsAhead, null);
+        return new HmmSettings(
+                results,
+                statesShown,
+                confidence,
+                maxLag,
+                grace,
+                null,
+                maxFuture,
+                stepsAhead,
+                anomalyThreshold,
+                null,
+                null);
     }
 
     Document document() {
@@ -105,6 +138,8 @@ public record HmmSettings(
                 .with("idleTimeout", Durations.format(idleTimeout))
                 .unless("1h", "maxFuture", Durations.format(maxFuture))
                 .unless(0, "forecast", forecast)
+                .unless(DEFAULTS.anomalyThreshold, "anomalyThreshold", anomalyThreshold)
+                .with("silentAfter", Durations.format(silentAfter))
                 .with(
                         "learn",
                         learn == null

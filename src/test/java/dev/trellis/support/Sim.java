@@ -280,11 +280,8 @@ public final class Sim {
         }
 
         @Override
-        public List<byte[]> keys(byte[] prefix, int limit) {
-            return store.tailMap(prefix).keySet().stream()
-                    .takeWhile(key -> Arrays.equals(prefix, Arrays.copyOf(key, prefix.length)))
-                    .limit(limit)
-                    .toList();
+        public List<byte[]> keys(byte[] from, byte[] to, int limit) {
+            return store.subMap(from, to).keySet().stream().limit(limit).toList();
         }
 
         @Override

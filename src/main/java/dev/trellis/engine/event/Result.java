@@ -4,6 +4,7 @@ import dev.trellis.event.Distribution;
 import dev.trellis.event.Reason;
 import dev.trellis.hmm.Filter;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,38 @@ public sealed interface Result {
             @Nullable String previous,
             double probability)
             implements Finding {}
+
+    /** A key needs a person's attention, or no longer does. */
+    record Alert(
+            Subject subject,
+            String sequence,
+            long index,
+            long time,
+            String state,
+            Kind kind,
+            @Nullable Double score,
+            List<String> fields)
+            implements Finding {
+        /** What has happened. */
+        public enum Kind {
+            ANOMALY,
+            SILENT,
+            RESUMED;
+
+            public String word() {
+                return name().toLowerCase(Locale.ROOT);
+            }
+        }
+    }
+
+    /** A row of the table of states has changed. Without a status it is a tombstone. */
+    record Status(Subject subject, @Nullable KeyStatus status) implements Finding {
+        /** Several models may follow one key, and compaction must keep a row for each. */
+        @Override
+        public String key() {
+            return subject.model() + "/" + subject.key();
+        }
+    }
 
     /** A final stretch of the most probable path. */
     record Run(

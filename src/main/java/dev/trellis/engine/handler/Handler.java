@@ -42,6 +42,11 @@ public interface Handler {
     /** A deadline that it set has passed. */
     default void expire(KeyedStore.Key key, long deadline, long now) {}
 
+    /** Brings some stored values up to date with this version of the model, and returns whether there may be more. */
+    default boolean revisit() {
+        return false;
+    }
+
     /** Whether it has learned something that it has not published to the other partitions yet. */
     default boolean unshared() {
         return false;

@@ -19,6 +19,9 @@ public interface ModelMonitor {
     /** A sequence's most probable state changed. Null stands for before its start and after its end. */
     default void moved(@Nullable String from, @Nullable String to) {}
 
+    /** So many more keys are in a group of the table of states: an announced state, or the silent keys. */
+    default void listed(String group, int more) {}
+
     /** A sequence's new state has reached the model's confidence. */
     default void announced() {}
 

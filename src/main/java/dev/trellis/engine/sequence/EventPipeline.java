@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *   <li><b>Read the row.</b> {@link #readRow} turns the event's named values into the model's numbers.
  * <li><b>Step.</b> {@link SequenceDecoder} hands the row to the key's decoder. That derives the inputs, chooses the
  *       transitions by the gap, and advances the filter and Viterbi.
- *   <li><b>Publish.</b> {@link SequencePublisher} emits the change, the belief and the decoded runs.
+ *   <li><b>Publish.</b> {@link SequencePublisher} emits the change, the belief and the decoded runs, and {@link Alerts} the alerts.
  * </ol>
  *
  * <p>{@link #apply} is where an event has its final place in its sequence. The step journal stores rows, so its replay
@@ -30,9 +30,11 @@ final class EventPipeline {
     private final EventOrder order;
     private final SequenceDecoder sequences;
     private final SequencePublisher publisher;
+    private final Alerts alerts;
 
     EventPipeline(String model, HmmDefinition definition, SequenceLearner learner, ResultSink results) {
         order = new EventOrder(definition);
+        alerts = new Alerts(definition, results);
         publisher = new SequencePublisher(model, definition.hmm(), definition.settings(), results);
         sequences = new SequenceDecoder(
                 new Workspace(definition.hmm()), definition.settings().maxLag(), learner, publisher);
@@ -113,8 +115,15 @@ final class EventPipeline {
             boolean own,
             @Nullable String label,
             Origin origin) {
+        Decoder before = keyState.decoder;
+        boolean sameVersion = keyState.version.equals(subject.version());
         Decoder decoder = sequences.step(subject, keyState, row, time, own, label, origin);
         publisher.recordStep(subject, keyState, decoder, row, origin);
+        if (!sameVersion) {
+            // Another model's surprise has another scale.
+            keyState.surprises = null;
+        }
+        alerts.stepped(subject, keyState, decoder, row, sameVersion && before != null && !before.equals(decoder));
     }
 
     /** Repeats a step from the journal. It computes no belief, because a belief changes no state. */
@@ -129,6 +138,8 @@ final class EventPipeline {
         publisher.publishBelief(update.subject, update.keyState);
         sequences.end(update.subject, update.keyState, cause);
         order.reset(update.keyState);
+        update.keyState.surprises = null;
+        update.keyState.silent = false;
     }
 
     /** Publishes what is left at the end of an update: a belief for the last steps, and the runs that became final. */
@@ -137,9 +148,13 @@ final class EventPipeline {
         publisher.publishDecided(update.subject, update.keyState);
     }
 
-    /** When {@link #releaseByWatermark} should next be called for a key. */
+    /** When a key next has held events to release, or goes silent. */
     long nextDeadline(KeyState keyState) {
-        return order.nextDeadline(keyState);
+        return Math.min(order.nextDeadline(keyState), alerts.silenceDue(keyState));
+    }
+
+    Alerts alerts() {
+        return alerts;
     }
 
     int maxBeliefs() {

@@ -12,13 +12,18 @@ import dev.trellis.event.BadEvent;
 import dev.trellis.event.Reason;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Workspace;
+import dev.trellis.internal.codec.Packer;
+import dev.trellis.internal.codec.StoredValue;
 import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.HmmSettings;
 import dev.trellis.model.Model;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** For each record or deadline: loads the key's state, passes its events to the {@link EventPipeline}, and saves it. */
 public final class HmmHandler implements Handler {
+    private static final int REVISITED_AT_ONCE = 1000;
+
     private final DeployedModel deployed;
     private final Ports ports;
     private final HmmSettings settings;
@@ -27,10 +32,14 @@ public final class HmmHandler implements Handler {
     private final KeyStateCodec codec;
     private final StepJournal journal;
     private final ReplayCondition replayable;
+    private final StatusTable table;
     private final int maxBeliefs;
 
     /** In milliseconds, or 0 if sequences never time out. */
     private final long idleTimeout;
+
+    /** The last key that {@link #revisit} has reached. */
+    private @Nullable String revisited;
 
     public HmmHandler(DeployedModel deployed, HmmDefinition definition, Ports ports, StepJournal journal) {
         this.deployed = deployed;
@@ -46,6 +55,14 @@ public final class HmmHandler implements Handler {
                 deployed.name(), definition, learning == null ? SequenceLearner.NONE : learning, ports.results());
         maxBeliefs = pipeline.maxBeliefs();
         replayable = new ReplayCondition(definition, ports);
+        // Only the service has an API and a states topic.
+        boolean served = ports.exchange().shared();
+        table = new StatusTable(
+                deployed.id(),
+                ports.store(),
+                ports.results(),
+                served,
+                served && settings.publish().contains(HmmSettings.STATES));
         codec = new KeyStateCodec(deployed.id(), ports.store());
         codec.prefer(pipeline.workspace());
     }
@@ -114,15 +131,41 @@ public final class HmmHandler implements Handler {
             if (idleTimeout > 0 && update.keyState.waitStart + idleTimeout <= now) {
                 pipeline.end(update, "idle");
             }
+            pipeline.alerts().checkSilence(update, now, ports.deadlines().watchedSince());
             save(update);
         }
+    }
+
+    /** Lists the keys that an earlier release or version left, and sets their deadlines, because a quiet key has no event to do so. */
+    @Override
+    public boolean revisit() {
+        KeyedStore.Key done = new KeyedStore.Key(KeyedStore.Space.STATUS, deployed.id(), "revisited");
+        String wanted = settings.publish().contains(HmmSettings.STATES) + " " + settings.silentAfter() + " "
+                + settings.idleTimeout();
+        StoredValue.Payload found = ports.store().get(done, KeyedStore.BYTES);
+        if (found != null && Packer.text(found.bytes()).equals(wanted)) {
+            return false;
+        }
+        List<String> keys =
+                ports.store().names(KeyedStore.Space.SEQUENCE, deployed.id(), "", revisited, REVISITED_AT_ONCE);
+        for (String key : keys) {
+            KeyUpdate update = load(codec.key(key));
+            if (!table.isCurrent(update.keyState) || nextDeadline(update.keyState) < update.keyState.deadline) {
+                save(update);
+            }
+            revisited = key;
+        }
+        if (keys.size() < REVISITED_AT_ONCE) {
+            ports.store().put(done, new Packer().putText(wanted));
+        }
+        return keys.size() == REVISITED_AT_ONCE;
     }
 
     private KeyUpdate load(KeyedStore.Key key) {
         useLatestFit();
         KeyUpdate update =
                 new KeyUpdate(key, deployed.subject(key.name()), ports.store().get(key, codec), maxBeliefs);
-        replayable.begin(update);
+        replayable.begin(update, table.isCurrent(update.keyState));
         return update;
     }
 
@@ -136,6 +179,7 @@ public final class HmmHandler implements Handler {
 
     private void save(KeyUpdate update) {
         pipeline.flush(update);
+        table.update(update);
         boolean deadlineMoved = moveDeadline(update.key, update.keyState);
         if (update.lastRow != null && replayable.holds(update, deadlineMoved)) {
             journal.append(deployed.model(), update.key, update.keyState, codec, update.lastRow);
@@ -147,12 +191,14 @@ public final class HmmHandler implements Handler {
         }
     }
 
+    private long nextDeadline(KeyState keyState) {
+        long due = pipeline.nextDeadline(keyState);
+        return idleTimeout == 0 || keyState.isEmpty() ? due : Math.min(due, keyState.waitStart + idleTimeout);
+    }
+
     /** Returns whether it moved. A deadline that is too early stays, and is set again when it fires. */
     private boolean moveDeadline(KeyedStore.Key key, KeyState keyState) {
-        long due = pipeline.nextDeadline(keyState);
-        if (idleTimeout != 0 && !keyState.isEmpty()) {
-            due = Math.min(due, keyState.waitStart + idleTimeout);
-        }
+        long due = nextDeadline(keyState);
         boolean moves = due < keyState.deadline || (keyState.isEmpty() && due != keyState.deadline);
         if (moves) {
             ports.deadlines().move(key, keyState.deadline, due);
@@ -163,7 +209,7 @@ public final class HmmHandler implements Handler {
 
     @Override
     public boolean keeps(KeyedStore.Space space) {
-        return space == KeyedStore.Space.SEQUENCE;
+        return space == KeyedStore.Space.SEQUENCE || space == KeyedStore.Space.STATUS;
     }
 
     @Override

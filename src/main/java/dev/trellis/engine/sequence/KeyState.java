@@ -1,9 +1,11 @@
 package dev.trellis.engine.sequence;
 
+import dev.trellis.engine.event.KeyStatus;
 import dev.trellis.engine.state.Deadlines;
 import dev.trellis.event.Event;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.ObservationSequence;
+import dev.trellis.internal.anomaly.SurpriseHistory;
 import org.jspecify.annotations.Nullable;
 
 /** All that is kept for one key of an HMM. Before adding a field, read {@link ReplayCondition}. */
@@ -22,6 +24,23 @@ final class KeyState {
     /** The state of the last change that was published. */
     @Nullable
     String announced;
+
+    /** The time of the event that announced it, if that is known. */
+    long since = Event.NO_TIME;
+
+    /** Null until an event has been judged. */
+    @Nullable
+    SurpriseHistory surprises;
+
+    /** Whether a silent alert has been raised, and no event has come since. */
+    boolean silent;
+
+    /** When the wait for a silent alert began anew, after the service had been away. */
+    long silenceRestart;
+
+    // Where the key's status has been written.
+    boolean indexed;
+    boolean published;
 
     /** The time of the last event applied, whether its own or its record's. */
     long time;
@@ -53,6 +72,15 @@ final class KeyState {
     /** Whether the key's next step would have this index in this sequence. */
     boolean expects(String sequenceId, long index) {
         return decoder != null && decoder.length() == index && sequence.equals(sequenceId);
+    }
+
+    /** Null without an open sequence. */
+    @Nullable
+    KeyStatus status() {
+        return decoder == null
+                ? null
+                : new KeyStatus(
+                        sequence, announced, announced == null || since == Event.NO_TIME ? null : since, silent);
     }
 
     boolean isEmpty() {

@@ -7,6 +7,7 @@ import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.ObservationSequence;
 import dev.trellis.hmm.Workspace;
+import dev.trellis.internal.anomaly.SurpriseHistory;
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
 import java.nio.ByteBuffer;
@@ -108,7 +109,30 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
                 keyState.learningWindow.write(out.putText(keyState.lineage));
             }
             keyState.decoder.writeMemory(out);
+            writeWatch(keyState, out);
         }
+    }
+
+    /** This comes last, so that 0.1.0 passes over it if it gets the partition back during a rolling upgrade. */
+    private static void writeWatch(KeyState keyState, Packer out) {
+        out.putLong(keyState.since)
+                .putLong(keyState.silenceRestart)
+                .putFlag(keyState.silent)
+                .putFlag(keyState.indexed)
+                .putFlag(keyState.published)
+                .putFlag(keyState.surprises != null);
+        if (keyState.surprises != null) {
+            keyState.surprises.write(out);
+        }
+    }
+
+    private static void readWatch(KeyState keyState, ByteBuffer in) {
+        keyState.since = in.getLong();
+        keyState.silenceRestart = in.getLong();
+        keyState.silent = Packer.flag(in);
+        keyState.indexed = Packer.flag(in);
+        keyState.published = Packer.flag(in);
+        keyState.surprises = Packer.flag(in) ? SurpriseHistory.read(in) : null;
     }
 
     @Override
@@ -147,6 +171,9 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
             if (format >= FORMAT_WITH_MEMORY) {
                 keyState.decoder.readMemory(in);
             }
+            if (in.hasRemaining()) {
+                readWatch(keyState, in);
+            }
         }
         return keyState;
     }
@@ -157,7 +184,8 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
         int model = keyState.decoder == null || keyState.lineage.isEmpty()
                 ? 0
                 : keyState.decoder.hmm().footprint();
-        return 300
+        return 330
+                + (keyState.surprises == null ? 0 : keyState.surprises.footprint())
                 + model
                 + 2 * keyState.held.bytes()
                 + (keyState.decoder == null ? 0 : keyState.decoder.footprint())

@@ -1,5 +1,6 @@
 package dev.trellis.engine.sequence;
 
+import dev.trellis.engine.event.KeyStatus;
 import dev.trellis.engine.event.Subject;
 import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.internal.field.Row;
@@ -13,6 +14,9 @@ final class KeyUpdate {
 
     /** Whether the store had the key before this update. */
     final boolean existed;
+
+    /** Its status before this update. */
+    final @Nullable KeyStatus before;
 
     /** How many more steps may each have a belief of their own. The rest share one, as a batch's rows do. */
     int beliefsLeft;
@@ -29,6 +33,7 @@ final class KeyUpdate {
         this.subject = subject;
         keyState = stored == null ? new KeyState() : stored;
         existed = stored != null;
+        before = keyState.status();
         beliefsLeft = maxBeliefs;
     }
 }

@@ -54,12 +54,14 @@ final class ReplayCondition {
                 && model.document().toJson(false).length < Limits.RECORD_BYTES / 2;
     }
 
-    /** Call this before the update changes anything. */
-    void begin(KeyUpdate update) {
+    /** Call this before the update changes anything. A replay lists no key, so one that is yet to be listed must be stored. */
+    void begin(KeyUpdate update, boolean listed) {
         KeyState keyState = update.keyState;
         // An earlier version of the model may have left held events, or a decoder that has yet to move to this one.
-        boolean qualifies =
-                modelQualifies && keyState.held.isEmpty() && keyState.version.equals(update.subject.version());
+        boolean qualifies = modelQualifies
+                && listed
+                && keyState.held.isEmpty()
+                && keyState.version.equals(update.subject.version());
         decoder = qualifies ? keyState.decoder : null;
         length = decoder == null ? 0 : decoder.length();
         everRerouted = keyState.everRerouted;

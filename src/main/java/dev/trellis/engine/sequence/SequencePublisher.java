@@ -91,6 +91,7 @@ final class SequencePublisher {
             }
             monitor.announced();
             keyState.announced = state;
+            keyState.since = keyState.time;
         }
     }
 

@@ -1,5 +1,8 @@
 package dev.trellis.engine.sequence;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.trellis.engine.event.KeyStatus;
 import dev.trellis.engine.event.Result;
 import dev.trellis.engine.event.Subject;
 import dev.trellis.engine.handler.ResultSink;
@@ -11,6 +14,7 @@ import dev.trellis.hmm.Hmm;
 import dev.trellis.hmm.Workspace;
 import dev.trellis.model.HmmSettings;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads and ends a model's stored sequences from outside its handler. */
 public final class StoredSequences {
+    private final ModelId id;
     private final String model;
     private final KeyedStore store;
     private final KeyStateCodec codec;
@@ -25,6 +30,8 @@ public final class StoredSequences {
     /**
      * An open sequence as it stands.
      *
+     * @param announced the state of the last change, if there has been one
+     * @param since the time of the event that announced it, if that is known
      * @param undecided the rest of the best path so far, which later events may change
      * @param held how many events wait out the grace period
      */
@@ -42,11 +49,15 @@ public final class StoredSequences {
             double pathLogProbability,
             double logLikelihood,
             List<Stay> undecided,
-            int held) {}
+            int held,
+            @Nullable String announced,
+            @Nullable Long since,
+            boolean silent) {}
 
     public record Stay(String state, long from, long to) {}
 
     public StoredSequences(ModelId model, KeyedStore store) {
+        id = model;
         this.model = model.name();
         this.store = store;
         codec = new KeyStateCodec(model, store);
@@ -80,11 +91,63 @@ public final class StoredSequences {
                 decoder.undecided().stream()
                         .map(stay -> new Stay(names.get(stay.state()), stay.from(), stay.to()))
                         .toList(),
-                keyState.held.size()));
+                keyState.held.size(),
+                keyState.announced,
+                requireNonNull(keyState.status()).since(),
+                keyState.silent));
     }
 
-    /** Ends a sequence whose model is gone: its tail is published and its held events are rejected. */
-    public void abandon(String key, ResultSink results) {
+    /** The first keys that a query asks for. */
+    public List<KeyQuery.Row> page(KeyQuery query) {
+        return query.prefixes(prefix -> !names(query, prefix, null, 1).isEmpty()).stream()
+                .flatMap(prefix -> page(query, prefix).stream())
+                .toList();
+    }
+
+    private List<KeyQuery.Row> page(KeyQuery query, String prefix) {
+        List<KeyQuery.Row> rows = new ArrayList<>();
+        for (String after = query.after(); rows.size() < query.limit(); ) {
+            List<String> keys = names(query, prefix, after, query.limit());
+            keys.stream()
+                    .flatMap(key -> row(key).stream())
+                    .filter(query::matches)
+                    .forEach(rows::add);
+            if (keys.size() < query.limit()) {
+                break;
+            }
+            after = keys.get(keys.size() - 1);
+        }
+        return rows;
+    }
+
+    private List<String> names(KeyQuery query, String prefix, @Nullable String after, int limit) {
+        String group = query.group() == null ? "" : StatusTable.prefixOf(query.group());
+        return store
+                .names(
+                        group.isEmpty() ? KeyedStore.Space.SEQUENCE : KeyedStore.Space.STATUS,
+                        id,
+                        group + prefix,
+                        after == null ? null : group + after,
+                        limit)
+                .stream()
+                .map(name -> name.substring(group.length()))
+                .toList();
+    }
+
+    private Optional<KeyQuery.Row> row(String key) {
+        KeyState keyState = store.get(codec.key(key), codec);
+        KeyStatus status = keyState == null ? null : keyState.status();
+        return keyState == null || status == null
+                ? Optional.empty()
+                : Optional.of(new KeyQuery.Row(key, status.state(), status.since(), status.silent(), keyState.time));
+    }
+
+    /**
+     * Ends a sequence whose model is gone: its tail is published and its held events are rejected.
+     *
+     * @param succeeded whether its row in the states topic is now another sequence's
+     */
+    public void abandon(String key, boolean succeeded, ResultSink results) {
         KeyState keyState = store.get(codec.key(key), codec);
         if (keyState != null) {
             for (HeldEvents.Released next = keyState.held.release(Long.MAX_VALUE);
@@ -101,8 +164,12 @@ public final class StoredSequences {
                 Hmm hmm = keyState.decoder.hmm();
                 HmmSettings settings = HmmSettings.DEFAULTS;
                 SequencePublisher publisher = new SequencePublisher(model, hmm, settings, results);
+                KeyUpdate update =
+                        new KeyUpdate(codec.key(key), new Subject(key, model, keyState.version), keyState, 0);
                 new SequenceDecoder(new Workspace(hmm), settings.maxLag(), SequenceLearner.NONE, publisher)
-                        .end(new Subject(key, model, keyState.version), keyState, "model_deleted");
+                        .end(update.subject, keyState, "model_deleted");
+                keyState.published &= !succeeded;
+                new StatusTable(id, store, results, false, false).update(update);
             }
         }
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.trellis.internal.codec.Packer;
 import dev.trellis.internal.codec.StoredValue;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,8 +50,8 @@ public final class CachedStore implements KeyedStore {
 
         void put(byte[] key, byte @Nullable [] value);
 
-        /** The keys that begin with a prefix. Only recovery and clean-up need them, so a temporary store may return none. */
-        default List<byte[]> keys(byte[] prefix, int limit) {
+        /** The keys from one to another. Only recovery, clean-up and the API need them, so a temporary store may return none. */
+        default List<byte[]> keys(byte[] from, byte[] to, int limit) {
             return List.of();
         }
 
@@ -142,7 +143,7 @@ public final class CachedStore implements KeyedStore {
     @Override
     public <T> void put(Key key, T value, Codec<T> codec) {
         if (!key.space().measured()) {
-            // A journal's page: it is never read back while the partition is here, and its size is of no interest.
+            // A journal's page or an index's entry: it is not worth caching, and its size is of no interest.
             codec.write(value, packer.clear());
             backing.put(bytesOf(key), StoredValue.seal(packer, codec.format(value)));
             evict();
@@ -243,9 +244,14 @@ public final class CachedStore implements KeyedStore {
     }
 
     @Override
-    public List<String> names(Space space, ModelId model, String prefix, int limit) {
-        return backing.keys(bytesOf(new Key(space, model, prefix)), limit).stream()
-                .map(bytes -> requireNonNull(keyOf(bytes)).name())
-                .toList();
+    public List<String> names(Space space, ModelId model, String prefix, @Nullable String after, int limit) {
+        byte[] first = bytesOf(new Key(space, model, prefix));
+        byte[] next = after == null ? first : bytesOf(new Key(space, model, after + '\0'));
+        // No text has this byte in UTF-8.
+        byte[] beyond = Arrays.copyOf(first, first.length + 1);
+        beyond[first.length] = (byte) 0xff;
+        byte[] from = Arrays.compareUnsigned(first, next) < 0 ? next : first;
+        return (Arrays.compareUnsigned(from, beyond) > 0 ? List.<byte[]>of() : backing.keys(from, beyond, limit))
+                .stream().map(bytes -> requireNonNull(keyOf(bytes)).name()).toList();
     }
 }

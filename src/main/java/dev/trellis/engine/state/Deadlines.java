@@ -9,4 +9,9 @@ public interface Deadlines {
 
     /** Moves a key's deadline. Either time may be {@link #NEVER}. */
     void move(KeyedStore.Key key, long from, long to);
+
+    /** When this process took the partition over. A deadline before then passed while nobody may have been watching. */
+    default long watchedSince() {
+        return 0;
+    }
 }

@@ -15,7 +15,8 @@ public interface KeyedStore {
         KEPT_EVENT('k'),
         TALLY('t'),
         JOURNAL('j'),
-        STEPS('p');
+        STEPS('p'),
+        STATUS('u');
 
         public final byte code;
 
@@ -23,9 +24,9 @@ public interface KeyedStore {
             this.code = (byte) code;
         }
 
-        /** Whether its bytes count as a model's state. Measuring a journal would cost a read for every page. */
+        /** Whether its bytes count as a model's state. Measuring a journal or an index would cost a read for every write. */
         public boolean measured() {
-            return this != STEPS && this != JOURNAL;
+            return this != STEPS && this != JOURNAL && this != STATUS;
         }
     }
 
@@ -96,5 +97,10 @@ public interface KeyedStore {
     void delete(Key key);
 
     /** The names of a model's values that begin with a prefix, in order, up to a limit. */
-    List<String> names(Space space, ModelId model, String prefix, int limit);
+    default List<String> names(Space space, ModelId model, String prefix, int limit) {
+        return names(space, model, prefix, null, limit);
+    }
+
+    /** The same, from the first name that comes after another. The order is that of the names' bytes in UTF-8. */
+    List<String> names(Space space, ModelId model, String prefix, @Nullable String after, int limit);
 }

@@ -19,7 +19,8 @@ public final class FileResults {
     public enum Topic {
         BELIEFS,
         CHANGES,
-        DECODED
+        DECODED,
+        ALERTS
     }
 
     private FileResults() {}

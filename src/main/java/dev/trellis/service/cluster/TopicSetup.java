@@ -68,7 +68,9 @@ public final class TopicSetup {
         List<NewTopic> wanted =
                 new ArrayList<>(List.of(topic(topics.models(), 1, COMPACT), topic(topics.tallies(), 1, COMPACT)));
         aligned.forEach(name -> wanted.add(topic(name, partitions, name.endsWith("-changelog") ? COMPACT : Map.of())));
-        topics.outputs().forEach(name -> wanted.add(topic(name, partitions, Map.of())));
+        topics.outputs()
+                .forEach(name -> wanted.add(
+                        topic(name, partitions, name.equals(topics.of(Channel.STATES)) ? COMPACT : Map.of())));
         ensure(wanted);
         return partitions;
     }

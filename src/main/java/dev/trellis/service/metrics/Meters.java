@@ -2,6 +2,7 @@ package dev.trellis.service.metrics;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.engine.sequence.StatusTable;
 import dev.trellis.engine.state.DeployedModel;
 import dev.trellis.event.Reason;
 import dev.trellis.model.HmmDefinition;
@@ -19,6 +20,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,8 +82,25 @@ public final class Meters {
 
     /** The keys in each state, in this instance. */
     public Map<String, Long> keys(DeployedModel deployed) {
+        return byState(deployed, PartitionMetrics.Share::keys);
+    }
+
+    /** How many keys the table of states has in each announced state, and how many are silent. */
+    public record Listed(Map<String, Long> announced, long silent) {}
+
+    /** Those of this instance. */
+    public Listed listed(DeployedModel deployed) {
+        Map<String, Long> groups = byState(deployed, PartitionMetrics.Share::groups);
+        Long silent = groups.remove(StatusTable.SILENT);
+        return new Listed(groups, silent == null ? 0 : silent);
+    }
+
+    private Map<String, Long> byState(
+            DeployedModel deployed, Function<PartitionMetrics.Share, Map<String, AtomicLong>> counts) {
         Map<String, Long> keys = new LinkedHashMap<>();
-        shares(deployed).forEach(share -> share.addKeysTo(keys));
+        shares(deployed)
+                .map(counts)
+                .forEach(share -> share.forEach((state, count) -> keys.merge(state, count.get(), Long::sum)));
         keys.values().removeIf(count -> count == 0);
         if (deployed.model().definition() instanceof HmmDefinition hmm) {
             hmm.hmm().states().forEach(state -> keys.putIfAbsent(state, 0L));
@@ -126,6 +146,7 @@ public final class Meters {
                         .refresh(
                                 model.model(),
                                 keys(model),
+                                listed(model),
                                 shares(model)
                                         .mapToLong(PartitionMetrics.Share::bytes)
                                         .sum()));

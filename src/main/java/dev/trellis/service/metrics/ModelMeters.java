@@ -3,6 +3,7 @@ package dev.trellis.service.metrics;
 import static java.util.Objects.requireNonNull;
 
 import dev.trellis.engine.classify.ClassifierQuality;
+import dev.trellis.engine.event.Result;
 import dev.trellis.model.Model;
 import dev.trellis.service.wire.Channel;
 import io.micrometer.core.instrument.Counter;
@@ -39,6 +40,7 @@ public final class ModelMeters {
     private final MeterRegistry registry;
     private final Tags tags;
     private final Map<Channel, Counter> results = new EnumMap<>(Channel.class);
+    private final Map<Result.Alert.Kind, Counter> alerts = new EnumMap<>(Result.Alert.Kind.class);
     private final Counter forced;
     private final Counter runs;
     private final Counter lag;
@@ -72,6 +74,15 @@ public final class ModelMeters {
                 .description("Sum of the surprise of all steps")
                 .tags(tags)
                 .register(registry);
+        for (Result.Alert.Kind kind : Result.Alert.Kind.values()) {
+            alerts.put(
+                    kind,
+                    Counter.builder("trellis.alerts")
+                            .description("Alerts published")
+                            .tags(tags)
+                            .tag("kind", kind.word())
+                            .register(registry));
+        }
         for (Channel channel : Channel.OUTPUTS.subList(0, Channel.OUTPUTS.indexOf(Channel.REJECTED))) {
             results.put(
                     channel,
@@ -94,8 +105,11 @@ public final class ModelMeters {
         return quality;
     }
 
-    public void published(Channel channel) {
+    public void published(Channel channel, Result.Finding finding) {
         requireNonNull(results.get(channel)).increment();
+        if (finding instanceof Result.Alert alert) {
+            requireNonNull(alerts.get(alert.kind())).increment();
+        }
     }
 
     void surprised(double amount) {
@@ -112,7 +126,7 @@ public final class ModelMeters {
     }
 
     /** Sets the gauges, dropping the series of states, classes and versions that are gone. */
-    void refresh(Model model, Map<String, Long> keys, long bytes) {
+    void refresh(Model model, Map<String, Long> keys, Meters.Listed listed, long bytes) {
         set(
                 "model.info",
                 "The version in service",
@@ -123,6 +137,8 @@ public final class ModelMeters {
                 "Open sequences in this instance",
                 keys.values().stream().mapToLong(count -> count).sum());
         set("keys", "Keys in this instance whose most probable state this is", rows("state", keys));
+        set("keys.announced", "Keys in this instance whose announced state this is", rows("state", listed.announced()));
+        set("keys.silent", "Keys in this instance that have had no event for silentAfter", listed.silent());
         ClassifierQuality.Report report = quality.report();
         if (report.judged() > 0) {
             set("classifier.judged", "Served predictions that have met their label", report.judged());

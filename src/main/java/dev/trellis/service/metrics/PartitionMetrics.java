@@ -49,6 +49,7 @@ public final class PartitionMetrics implements AutoCloseable {
 
         private final String model;
         private final Map<String, AtomicLong> keys = new ConcurrentHashMap<>();
+        private final Map<String, AtomicLong> groups = new ConcurrentHashMap<>();
         private final AtomicLong bytes = new AtomicLong();
         private @Nullable ModelMeters cached;
         private long timedAt;
@@ -69,8 +70,12 @@ public final class PartitionMetrics implements AutoCloseable {
             return bytes.get();
         }
 
-        void addKeysTo(Map<String, Long> total) {
-            keys.forEach((state, count) -> total.merge(state, count.get(), Long::sum));
+        Map<String, AtomicLong> keys() {
+            return keys;
+        }
+
+        Map<String, AtomicLong> groups() {
+            return groups;
         }
 
         public void grew(int more) {
@@ -111,6 +116,11 @@ public final class PartitionMetrics implements AutoCloseable {
             if (to != null) {
                 add(keys.computeIfAbsent(to, state -> new AtomicLong()), 1);
             }
+        }
+
+        @Override
+        public void listed(String group, int more) {
+            add(groups.computeIfAbsent(group, unknown -> new AtomicLong()), more);
         }
 
         @Override

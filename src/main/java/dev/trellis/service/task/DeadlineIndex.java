@@ -27,6 +27,7 @@ public final class DeadlineIndex implements Deadlines {
     /** Where scans begin, so that they skip the tombstones of earlier sweeps. Only postponed entries are below it. */
     private Bytes floor = LOWEST;
 
+    private final long watchedSince;
     private long earliest;
 
     interface Action {
@@ -34,8 +35,14 @@ public final class DeadlineIndex implements Deadlines {
         boolean expire(KeyedStore.Key key, long deadline);
     }
 
-    public DeadlineIndex(KeyValueStore<Bytes, byte[]> store) {
+    public DeadlineIndex(KeyValueStore<Bytes, byte[]> store, long watchedSince) {
         this.store = store;
+        this.watchedSince = watchedSince;
+    }
+
+    @Override
+    public long watchedSince() {
+        return watchedSince;
     }
 
     /** The store that holds an index. It is not cached, because each scan would have to merge the cache. */

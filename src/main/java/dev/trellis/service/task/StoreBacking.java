@@ -1,6 +1,7 @@
 package dev.trellis.service.task;
 
 import dev.trellis.engine.handler.ModelMonitor;
+import dev.trellis.engine.sequence.StatusTable;
 import dev.trellis.engine.sequence.StoredSequences;
 import dev.trellis.engine.state.CachedStore;
 import dev.trellis.engine.state.KeyedStore;
@@ -12,7 +13,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -58,6 +58,8 @@ public final class StoreBacking implements CachedStore.Backing {
                     grew(key.model().name(), key.space().measured() ? entry.value.length : 0);
                     if (key.space() == KeyedStore.Space.SEQUENCE) {
                         monitors.apply(key.model().name()).moved(null, StoredSequences.stateOf(payload.bytes()));
+                    } else if (key.space() == KeyedStore.Space.STATUS) {
+                        StatusTable.count(key.name(), monitors.apply(key.model().name()));
                     }
                 }
             });
@@ -76,9 +78,9 @@ public final class StoreBacking implements CachedStore.Backing {
     }
 
     @Override
-    public List<byte[]> keys(byte[] prefix, int limit) {
+    public List<byte[]> keys(byte[] from, byte[] to, int limit) {
         List<byte[]> keys = new ArrayList<>();
-        try (KeyValueIterator<Bytes, byte[]> found = store.prefixScan(prefix, new ByteArraySerializer())) {
+        try (KeyValueIterator<Bytes, byte[]> found = store.range(Bytes.wrap(from), Bytes.wrap(to))) {
             while (keys.size() < limit && found.hasNext()) {
                 keys.add(found.next().key.get());
             }

@@ -99,7 +99,8 @@ final class EngineProcessor implements Processor<byte[], byte[], byte[], byte[]>
                     context.getStateStore(Topics.STATE_STORE),
                     (name, bytes) -> metrics.of(name).grew(bytes));
             Set<ModelId> stored = backing.measure(metrics::of);
-            DeadlineIndex deadlines = new DeadlineIndex(context.getStateStore(Topics.DEADLINE_STORE));
+            DeadlineIndex deadlines =
+                    new DeadlineIndex(context.getStateStore(Topics.DEADLINE_STORE), context.currentSystemTimeMs());
             publisher = new Publisher(context, Topologies.ENGINE, shared, metrics::of);
             store = new CachedStore(backing, true, shared.cacheBytes());
             engine = new Engine(new Ports(store, deadlines, this, publisher));

@@ -2,13 +2,16 @@ package dev.trellis.service.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.trellis.engine.sequence.KeyQuery;
 import dev.trellis.engine.sequence.StoredSequences;
-import dev.trellis.engine.state.KeyedStore;
 import dev.trellis.engine.state.ModelId;
 import dev.trellis.service.cluster.Topics;
 import dev.trellis.service.models.Models;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Utils;
@@ -90,16 +93,30 @@ public final class Lookups {
         return whileSettled(() -> open.read(home(key), store -> new StoredSequences(id(model), store).find(key, top)));
     }
 
-    /** Some of this instance's keys that begin with a text. */
-    public List<String> search(String model, String prefix, int limit) {
-        return whileSettled(() -> open.numbers().stream()
-                .flatMap(partition ->
-                        open
-                                .read(
-                                        partition,
-                                        store -> store.names(KeyedStore.Space.SEQUENCE, id(model), prefix, limit))
-                                .stream())
-                .toList());
+    /** The first keys that a query asks for in each of this instance's partitions, by partition. One that is held up is left out. */
+    public Map<Integer, List<KeyQuery.Row>> page(String model, KeyQuery query) {
+        Map<Integer, List<KeyQuery.Row>> pages = new TreeMap<>();
+        for (int partition : open.numbers()) {
+            try {
+                pages.put(
+                        partition,
+                        whileSettled(() ->
+                                open.read(partition, store -> new StoredSequences(id(model), store).page(query))));
+            } catch (Moving e) {
+                // The caller sees that it is missing.
+            }
+        }
+        return pages;
+    }
+
+    /** The partitions that this instance runs now. */
+    public Set<Integer> running() {
+        return Set.copyOf(open.numbers());
+    }
+
+    /** How many partitions all instances share. */
+    public int partitions() {
+        return partitions;
     }
 
     private static <T> T whileSettled(Supplier<T> query) {

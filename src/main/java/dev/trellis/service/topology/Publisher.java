@@ -49,8 +49,9 @@ final class Publisher implements ResultSink {
 
     @Override
     public void publish(Result result) {
-        byte[] value = writer.write(result);
-        Result.Rejection tooLarge = current == null ? null : ResultWriter.rejectionIfTooLarge(result, value, current);
+        byte[] value = result instanceof Result.Status row && row.status() == null ? null : writer.write(result);
+        Result.Rejection tooLarge =
+                current == null || value == null ? null : ResultWriter.rejectionIfTooLarge(result, value, current);
         if (tooLarge != null) {
             publish(tooLarge);
             return;
@@ -59,7 +60,7 @@ final class Publisher implements ResultSink {
         String key = result.key();
         forward(key == null ? null : key.getBytes(UTF_8), value, requireNonNull(sinks.get(channel)));
         if (result instanceof Result.Finding finding) {
-            meters.of(finding.subject().model()).published(channel);
+            meters.of(finding.subject().model()).published(channel, finding);
         } else if (result instanceof Result.Rejection rejection) {
             meters.rejected(rejection.model(), rejection.reason());
         }

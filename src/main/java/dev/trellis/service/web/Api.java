@@ -11,29 +11,29 @@ import dev.trellis.service.topology.Lookups;
 import dev.trellis.service.wire.Channel;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** The read-only API under /api. */
 final class Api implements AutoCloseable {
-    private static final int SUGGESTIONS = 12;
+
     private static final int TOP = Limits.STATES;
 
     private final Service service;
     private final Peers peers;
+    private final KeyPages pages;
     private final RecentResults recent;
     private final ThroughputSampler pulse;
 
     Api(Service service, @Nullable String token) {
         this.service = service;
         peers = new Peers(token, service.lookups());
+        pages = new KeyPages(service.lookups(), peers);
         recent = new RecentResults(service.cluster());
         pulse = new ThroughputSampler(service.meters());
     }
@@ -88,9 +88,13 @@ final class Api implements AutoCloseable {
     Reply keys(Context request) {
         DeployedModel model = modelOf(request);
         String key = keyOf(request);
-        return key == null
-                ? search(model, requireNonNullElse(request.queryParam("prefix"), ""), isForwarded(request))
-                : lookUp(model, key, isForwarded(request));
+        if (key != null) {
+            return lookUp(model, key, isForwarded(request));
+        }
+        return Reply.json(
+                isForwarded(request)
+                        ? pages.own(model.name(), request)
+                        : pages.all(model.name(), pathOf(model) + "/keys", request));
     }
 
     Reply history(Context request) {
@@ -138,18 +142,6 @@ final class Api implements AutoCloseable {
                 .find(model.name(), key, TOP)
                 .map(Reply::json)
                 .orElseGet(() -> Reply.error(404, "this key has no open sequence"));
-    }
-
-    private Reply search(DeployedModel model, String prefix, boolean forwarded) {
-        List<String[]> others = forwarded
-                ? List.of()
-                : peers.askAll(pathOf(model) + "/keys?prefix=" + Peers.encode(prefix), String[].class);
-        return Reply.json(Stream.concat(
-                        service.lookups().search(model.name(), prefix, SUGGESTIONS).stream(),
-                        others.stream().flatMap(Arrays::stream))
-                .sorted()
-                .limit(SUGGESTIONS)
-                .toList());
     }
 
     @Override

@@ -13,12 +13,14 @@ public enum Channel {
     BELIEFS,
     CHANGES,
     DECODED,
+    ALERTS,
+    STATES,
     CLASSIFICATIONS,
     INFERENCES,
     REJECTED;
 
     public static final List<Channel> OUTPUTS =
-            List.of(BELIEFS, CHANGES, DECODED, CLASSIFICATIONS, INFERENCES, REJECTED);
+            List.of(BELIEFS, CHANGES, DECODED, ALERTS, STATES, CLASSIFICATIONS, INFERENCES, REJECTED);
 
     /** The topic's name without its prefix. */
     public String word() {
@@ -37,6 +39,8 @@ public enum Channel {
             case BELIEFS -> new dev.trellis.avro.Belief();
             case CHANGES -> new dev.trellis.avro.Change();
             case DECODED -> new dev.trellis.avro.Run();
+            case ALERTS -> new dev.trellis.avro.Alert();
+            case STATES -> new dev.trellis.avro.Status();
             case CLASSIFICATIONS -> new dev.trellis.avro.Classification();
             case INFERENCES -> new dev.trellis.avro.Inference();
             case REJECTED -> new dev.trellis.avro.Rejection();
@@ -50,6 +54,10 @@ public enum Channel {
             return DECODED;
         } else if (result instanceof Result.Change) {
             return CHANGES;
+        } else if (result instanceof Result.Status) {
+            return STATES;
+        } else if (result instanceof Result.Alert) {
+            return ALERTS;
         } else if (result instanceof Result.Classification) {
             return CLASSIFICATIONS;
         }

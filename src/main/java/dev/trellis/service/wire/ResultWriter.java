@@ -2,6 +2,7 @@ package dev.trellis.service.wire;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.engine.event.KeyStatus;
 import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.event.Result;
 import dev.trellis.engine.event.Subject;
@@ -58,6 +59,10 @@ public final class ResultWriter {
                 run(run);
             } else if (result instanceof Result.Change change) {
                 change(change);
+            } else if (result instanceof Result.Status row) {
+                status(row.subject(), requireNonNull(row.status()));
+            } else if (result instanceof Result.Alert alert) {
+                alert(alert);
             } else if (result instanceof Result.Classification classification) {
                 classification(classification);
             } else if (result instanceof Result.Inference inference) {
@@ -122,6 +127,25 @@ public final class ResultWriter {
         out.field("state").text(change.state());
         out.field("previous").optionalText(change.previous());
         out.field("probability").number(change.probability());
+    }
+
+    private void alert(Result.Alert alert) throws IOException {
+        ofSequence(alert.subject(), alert.sequence());
+        out.field("index").integer(alert.index());
+        out.field("time").integer(alert.time());
+        out.field("state").text(alert.state());
+        out.field("kind").text(alert.kind().word());
+        out.field("score").optional(alert.score(), out::number);
+        out.field("fields").list(alert.fields(), out::text);
+    }
+
+    private void status(Subject subject, KeyStatus status) throws IOException {
+        out.field("key").text(requireNonNull(subject.key()));
+        out.field("model").text(subject.model());
+        out.field("sequence").text(status.sequence());
+        out.field("state").optionalText(status.state());
+        out.field("since").optional(status.since(), out::integer);
+        out.field("silent").flag(status.silent());
     }
 
     private void run(Result.Run run) throws IOException {

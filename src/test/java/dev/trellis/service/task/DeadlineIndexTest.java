@@ -21,7 +21,7 @@ class DeadlineIndexTest {
 
     private final KeyValueStore<Bytes, byte[]> store =
             Stores.inMemoryKeyValueStore("deadlines").get();
-    private DeadlineIndex index = new DeadlineIndex(store);
+    private DeadlineIndex index = new DeadlineIndex(store, 0);
 
     private static KeyedStore.Key key(String name) {
         return new KeyedStore.Key(KeyedStore.Space.SEQUENCE, ModelId.first("m"), name);
@@ -79,7 +79,7 @@ class DeadlineIndexTest {
     @Test
     void theNextOwnerFiresAllThatIsStoredHoweverMany() {
         IntStream.range(0, 2500).forEach(i -> set("k", i));
-        index = new DeadlineIndex(store);
+        index = new DeadlineIndex(store, 0);
         assertThat(sweep(2500))
                 .isEqualTo(IntStream.range(0, 2500).mapToObj(i -> "k@" + i).toList());
     }
