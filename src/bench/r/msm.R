@@ -16,7 +16,8 @@ run <- function(...) {
 best <- function(work) min(replicate(3, system.time(work())[["elapsed"]]))
 
 if (arguments[1] == "decode") {
-  # Preparing the data is not timed.
+  # Preparing the data is not timed. It would also compute derivatives, which take many GiB for a model this size.
+  assignInNamespace("deriv_supported", function(...) FALSE, "msm")
   fixed <- run(fixedpars = TRUE)
   likelihood <- function() {
     msm:::lik.msm(numeric(0), msm:::expand.data(fixed), fixed$qmodel, fixed$qcmodel, fixed$cmodel, fixed$hmodel, fixed$paramdata)

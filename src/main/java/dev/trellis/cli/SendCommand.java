@@ -78,7 +78,9 @@ final class SendCommand implements Action {
                 return file.read(
                         terminal,
                         events,
-                        labels ? new EventFile.Needs(List.of(), true, false, false) : EventFile.Needs.of(definition),
+                        labels
+                                ? new EventFile.Needs(List.of(), true, false, false, false)
+                                : EventFile.Needs.of(definition),
                         opened -> send(opened, cluster, terminal));
             }
         });

@@ -119,7 +119,8 @@ final class TrainCommand implements Action {
         return file.read(
                 terminal,
                 events,
-                new EventFile.Needs(start == null ? null : start.fields(), true, true, false),
+                new EventFile.Needs(
+                        start == null ? null : start.fields(), true, true, false, start != null && start.usesTime()),
                 opened -> {
                     TrainingData data = new TrainingData(opened.fields(), start == null ? null : start.states());
                     LongAdder unknown = new LongAdder();

@@ -22,8 +22,8 @@ import picocli.CommandLine.Option;
 final class TrainFlags {
     private static final Pattern RANGE = Pattern.compile("(\\d{1,4})(?:\\.\\.(\\d{1,4}))?");
 
-    private static final Pattern INPUT =
-            Pattern.compile("(.+?):((?:log|previous|difference|increase|rate|hold|hour|weekday|mean|baseline|bins).*)");
+    private static final Pattern INPUT = Pattern.compile(
+            "(.+?):((?:log|previous|difference|increase|rate|hold|hour|weekday|mean|baseline|bins)\\b.*)");
     private static final Pattern STEP_WITH_VALUE = Pattern.compile("(\\w+)[=:(](.*?)\\)?");
     private static final String LEFT_TO_RIGHT = "left-to-right";
 
@@ -41,7 +41,10 @@ final class TrainFlags {
             description = "With left-to-right, a key only stays or moves on, as with wear. Default: any.")
     String shape = "any";
 
-    @Option(names = "--plain", description = "Bare maximum likelihood: no smoothing, outliers, weights or rounding.")
+    @Option(
+            names = "--plain",
+            description =
+                    "Bare maximum likelihood: no smoothing, outliers, weights or rounding, and no step, rates or inputs of its own.")
     boolean plain;
 
     @Option(names = "--iterations", paramLabel = "N", description = "The most updates. Default: 200.")
@@ -109,7 +112,7 @@ final class TrainFlags {
         Usage.require(
                 command,
                 inputs.values().stream().allMatch(INPUT.asMatchPredicate()),
-                "--input takes NAME=FIELD:STEP,STEP, as in return=close:log,difference");
+                "--input takes NAME=FIELD:STEP,STEP, as in return=close:log,difference. The steps are log, previous, difference, increase, rate, hold, hour, weekday, mean=N, baseline=N and bins=EDGE/EDGE");
         Usage.require(command, List.of("any", LEFT_TO_RIGHT).contains(shape), "--shape takes any or " + LEFT_TO_RIGHT);
         Usage.require(
                 command,

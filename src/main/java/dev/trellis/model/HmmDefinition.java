@@ -35,7 +35,7 @@ public record HmmDefinition(Hmm hmm, HmmSettings settings) implements Definition
         if (settings.learn() != null && !hmm.dynamics().isFixed()) {
             throw root.get("learn")
                     .fault(
-                            "online learning keeps one matrix of moves between neighbouring events, so it does not work with step, rates or transitionsBy. Remove those, or retrain with `trellis train`");
+                            "online learning keeps one matrix of moves between neighbouring events, so it does not work with step, rates or transitionsBy. Remove those, or remove learn and run `trellis train` from time to time");
         }
         long numbers = settings.learn() == null
                 ? 0

@@ -210,4 +210,19 @@ class TimeTest {
                 .isInstanceOf(UserError.class)
                 .hasMessageContaining("learn");
     }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {WEAR + ", step: 1d", "rates: [[0, 0.10536051565782628, 0], [0, 0, 0.2], [0, 0, 0]], per: 1d"})
+    void survivingACenturyIsUnlikelyButNotImpossible(String wear) {
+        Hmm hmm = TimedModels.model(
+                        wear
+                                + ", features: [{type: categorical, fields: [x], symbols: [new, old, dead], probabilities: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]}]")
+                .hmm();
+        List<Map<String, Object>> events = List.of(Map.of("time", 0, "x", "new"), Map.of("time", CENTURY, "x", "new"));
+        assertThat(hmm.logLikelihood(events)).isCloseTo(Math.log(0.5) + 36_525 * Math.log(0.9), within(1e-7));
+        assertThat(hmm.viterbi(events)).containsExactly(0, 0);
+        assertThat(hmm.smooth(events)[1]).containsExactly(1, 0, 0);
+        assertThat(hmm.fit(events).logLikelihood(events)).isGreaterThanOrEqualTo(hmm.logLikelihood(events));
+    }
 }

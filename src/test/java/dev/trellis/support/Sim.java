@@ -49,6 +49,7 @@ public final class Sim {
     public final ClassifierQuality quality = new ClassifierQuality();
     public final List<Partition> partitions = new ArrayList<>();
     public long now = START;
+    public long watchedSince;
 
     /** The heap for objects from the next restart on. */
     public long cacheBytes;
@@ -230,6 +231,7 @@ public final class Sim {
         public final TreeMap<byte[], byte[]> store = new TreeMap<>(Arrays::compareUnsigned);
         public final Map<KeyedStore.Key, Long> deadlines = new HashMap<>();
         public Engine engine;
+        public CachedStore cached;
         public int shardsSent;
         public int overflow;
         public int failedFits;
@@ -245,7 +247,8 @@ public final class Sim {
         /** Loses all that is on the heap. */
         public void restart() {
             shardViews.clear();
-            engine = new Engine(new Ports(new CachedStore(this, true, cacheBytes), this, this, this));
+            cached = new CachedStore(this, true, cacheBytes);
+            engine = new Engine(new Ports(cached, this, this, this));
             store.keySet().stream()
                     .map(key -> CachedStore.keyOf(key).model())
                     .distinct()
@@ -288,6 +291,11 @@ public final class Sim {
         public void move(KeyedStore.Key key, long from, long to) {
             assertThat(deadlines.getOrDefault(key, NEVER)).isEqualTo(from);
             deadlines.compute(key, (same, before) -> to == NEVER ? null : to);
+        }
+
+        @Override
+        public long watchedSince() {
+            return watchedSince;
         }
 
         @Override

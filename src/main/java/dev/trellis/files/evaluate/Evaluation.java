@@ -74,7 +74,8 @@ public final class Evaluation implements AutoCloseable {
                 List.copyOf(fields.values()),
                 each.stream().anyMatch(EventFile.Needs::everyField),
                 each.stream().anyMatch(EventFile.Needs::sequences),
-                each.stream().anyMatch(EventFile.Needs::inOrder));
+                each.stream().anyMatch(EventFile.Needs::inOrder),
+                each.stream().anyMatch(EventFile.Needs::times));
     }
 
     /** Takes the next event, with its record's timestamp or {@link Event#NO_TIME}. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What becomes of the columns that neither a model nor a flag names. Without a model they are the fields, but for times.
- * With one they go unread: a guessed time would reorder or refuse rows, and so change the beliefs.
+ * With one they go unread, but for the time of a model that uses it. For any other, a guessed time could only refuse rows.
  */
 final class ColumnChoice {
     private final Sample sample;
@@ -27,8 +27,11 @@ final class ColumnChoice {
         this.options = options;
         List<Field> given = needs.fields();
         fields = given == null ? chooseFields(needs.sequences()) : given;
+        if (given != null && needs.times()) {
+            seekTime(new Headers(options, given));
+        }
         if (given != null && header != null) {
-            noteUnread(header, new Headers(options, given), needs);
+            noteUnread(header, new Headers(this.options, given), needs);
         }
     }
 
@@ -63,6 +66,24 @@ final class ColumnChoice {
         return columns.stream().map(sample::field).toList();
     }
 
+    private void seekTime(Headers headers) {
+        Columns all = sample.columns();
+        if (headers.find(all).time() < 0 && !options.columns().containsKey("time")) {
+            timeColumns(others(all, headers, headers.wanted())).stream()
+                    .filter(TimeColumn::isObvious)
+                    .findFirst()
+                    .ifPresentOrElse(
+                            this::take,
+                            () -> notes.add(
+                                    "the model uses time, but no column gives it, so it sees no gaps and derives nothing from time; name one with --time-column"));
+        }
+    }
+
+    private void take(TimeColumn time) {
+        options = options.withTimeColumn(time.name().strip());
+        notes.add("the column " + Text.quote(time.name()) + " is taken as the time");
+    }
+
     private static List<String> others(Columns all, Headers headers, Predicate<String> taken) {
         List<String> columns = new ArrayList<>(all.names());
         columns.removeIf(taken.or(Headers::isUnnamed).or(headers::isLeftOut));
@@ -83,11 +104,7 @@ final class ColumnChoice {
         boolean settled = timed || options.columns().containsKey("time");
         Optional<TimeColumn> chosen =
                 times.stream().filter(time -> !settled && time.isObvious()).findFirst();
-        chosen.ifPresent(time -> {
-            options = options.withTimeColumn(time.name().strip());
-            notes.add("the column " + Text.quote(time.name()) + " is taken as the time; for other commands, give "
-                    + timeFlags(time));
-        });
+        chosen.ifPresent(this::take);
         for (TimeColumn time : times) {
             if (!chosen.equals(Optional.of(time))) {
                 notes.add("the column " + Text.quote(time.name()) + " holds times, and is left out"

@@ -42,14 +42,17 @@ public final class EventFile {
      * @param everyField whether a field without a column is a mistake
      * @param sequences whether keys tell sequences apart, so that a row must not lack one where others have one
      * @param inOrder whether a key's times must not run backwards
+     * @param times whether the model's results depend on the times
      */
-    public record Needs(@Nullable List<Field> fields, boolean everyField, boolean sequences, boolean inOrder) {
+    public record Needs(
+            @Nullable List<Field> fields, boolean everyField, boolean sequences, boolean inOrder, boolean times) {
         public static Needs of(Definition model) {
             return new Needs(
                     model.fields(),
                     model.expectsEveryField(),
                     model instanceof HmmDefinition,
-                    model instanceof HmmDefinition hmm && hmm.settings().grace().isZero());
+                    model instanceof HmmDefinition hmm && hmm.settings().grace().isZero(),
+                    model instanceof HmmDefinition timed && timed.hmm().usesTime());
         }
     }
 

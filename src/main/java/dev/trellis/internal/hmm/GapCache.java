@@ -11,7 +11,7 @@ public final class GapCache {
 
     private @Nullable GapTransitions[] entries = {};
 
-    GapTransitions get(int table, double gap, int[] everyState, Supplier<double[][]> rows) {
+    GapTransitions get(int table, double gap, int[] everyState, Supplier<MatrixPowers.Power> power) {
         if (entries.length == 0) {
             entries = new GapTransitions
                     [Math.max(2, Math.min(MOST_ENTRIES, MOST_CELLS / everyState.length / everyState.length))];
@@ -19,7 +19,7 @@ public final class GapCache {
         int place = Math.floorMod(HashCommon.mix(Double.hashCode(gap) + table), entries.length);
         GapTransitions found = entries[place];
         if (found == null || found.gap != gap || found.table != table) {
-            found = new GapTransitions(rows.get(), table, gap, everyState);
+            found = new GapTransitions(power.get(), table, gap, everyState);
             entries[place] = found;
         }
         return found;

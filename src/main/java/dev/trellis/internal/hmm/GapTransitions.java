@@ -1,9 +1,8 @@
 package dev.trellis.internal.hmm;
 
-import static java.lang.Double.NEGATIVE_INFINITY;
-
 import dev.trellis.internal.math.Kernels;
 import dev.trellis.internal.math.Matrices;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The matrix for one gap between events. It may serve only once, so it prepares nothing that it is not asked for. */
@@ -15,13 +14,15 @@ final class GapTransitions extends Transitions {
     final double gap;
 
     private final int[] everyState;
+    private final Supplier<double[][]> logs;
     private double @Nullable [][] logRows;
     private double[] logStay = {};
     private double @Nullable [][] columns;
 
-    /** Takes padded rows, and the numbers of all states in order. */
-    GapTransitions(double[][] rows, int table, double gap, int[] everyState) {
-        super(rows, false);
+    /** Takes the numbers of all states in order. */
+    GapTransitions(MatrixPowers.Power power, int table, double gap, int[] everyState) {
+        super(power.rows(), false);
+        logs = power.logs();
         this.table = table;
         this.gap = gap;
         this.everyState = everyState;
@@ -29,16 +30,9 @@ final class GapTransitions extends Transitions {
 
     private double[][] logRows() {
         if (logRows == null) {
-            logRows = Matrices.zeros(size);
+            logRows = logs.get();
             logStay = new double[matrix[0].length];
             for (int i = 0; i < size; i++) {
-                Kernels.ACTIVE.logarithm(matrix[i], 0, logRows[i]);
-                for (int j = 0; j < matrix[i].length; j++) {
-                    // The kernel takes neither zeros nor subnormal numbers.
-                    if (matrix[i][j] < Double.MIN_NORMAL) {
-                        logRows[i][j] = matrix[i][j] == 0 ? NEGATIVE_INFINITY : Math.log(matrix[i][j]);
-                    }
-                }
                 logStay[i] = logRows[i][i];
             }
         }
@@ -65,8 +59,8 @@ final class GapTransitions extends Transitions {
 
     @Override
     void maximise(double[] scores, int leader, ViterbiScratch scratch) {
-        double[][] logs = logRows();
-        Kernels.ACTIVE.maximise(scores, logStay, logs, everyState, size, scratch.best(), scratch.from());
+        double[][] rows = logRows();
+        Kernels.ACTIVE.maximise(scores, logStay, rows, everyState, size, scratch.best(), scratch.from());
     }
 
     @Override

@@ -89,6 +89,12 @@ final class MatrixExponential {
         return whole.times(series(jumps - Math.floor(jumps)), (long) jumps);
     }
 
+    /** The same, with its logarithms. */
+    MatrixPowers.Power gap(double time) {
+        double jumps = fastest * time;
+        return whole.gap(series(jumps - Math.floor(jumps)), (long) jumps);
+    }
+
     /**
      * Carries the derivatives of a likelihood by some gaps' transitions back to Q. On the diagonal of the result is the time
      * that each state is expected to have lasted. Each other entry, times its rate, is the expected number of such jumps.

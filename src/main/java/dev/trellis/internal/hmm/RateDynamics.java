@@ -56,7 +56,8 @@ public final class RateDynamics extends Dynamics {
         if (states > MOST_STATES) {
             throw node.fault("work with up to " + MOST_STATES + " states");
         }
-        long per = StepDynamics.millis(root.get("per"));
+        long per = StepDynamics.millis(
+                root.find("per").orElseThrow(() -> node.fault("need per, their unit of time, as in per: 1h")));
         double[][] rates =
                 node.rows(states, "state", row -> row.numbers(states, "state", -Limits.NUMBER, FASTEST * per));
         for (int from = 0; from < states; from++) {
@@ -124,7 +125,7 @@ public final class RateDynamics extends Dynamics {
     @Override
     public Transitions into(double gap, double symbol, GapCache cache) {
         double time = gap > 0 ? gap / per : 0;
-        return cache.get(0, time, everyState, () -> exponential.over(time));
+        return cache.get(0, time, everyState, () -> exponential.gap(time));
     }
 
     @Override

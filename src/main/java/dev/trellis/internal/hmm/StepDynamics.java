@@ -140,7 +140,7 @@ public final class StepDynamics extends Dynamics {
     }
 
     private Transitions power(int table, double steps, GapCache cache) {
-        return cache.get(table, steps, everyState, () -> powers.get(table).times(null, (long) steps));
+        return cache.get(table, steps, everyState, () -> powers.get(table).gap(null, (long) steps));
     }
 
     @Override

@@ -8,9 +8,9 @@ import java.time.Instant;
 import java.time.ZoneId;
 import java.time.temporal.ChronoField;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One step of a derived input. Computing a value changes nothing, and remembering it is a second call, so that an event
@@ -49,13 +49,12 @@ public record InputStep(Kind kind, int window, double[] edges) {
 
     static InputStep read(Node node) {
         if (!node.isMap()) {
-            if (List.of("mean", "baseline", "bins").contains(node.text())) {
-                throw node.fault("needs a value, as in {mean: 10}, {baseline: 50} or {bins: [10, 100]}");
+            Kind kind = kind(node.oneOf(Stream.of(Kind.values()).map(Kind::word).toArray(String[]::new)));
+            if (kind == Kind.MEAN || kind == Kind.BASELINE || kind == Kind.BINS) {
+                throw node.fault(
+                        "needs a value, as in {mean: 10}, {baseline: 50} or {bins: [10, 100]}; in a flag, as in mean=10");
             }
-            return new InputStep(
-                    kind(node.oneOf("log", "previous", "difference", "increase", "rate", "hold", "hour", "weekday")),
-                    0,
-                    new double[0]);
+            return new InputStep(kind, 0, new double[0]);
         }
         if (node.only("mean", "baseline", "bins").entries().size() != 1) {
             throw node.fault("give each step an entry of its own");

@@ -1,5 +1,7 @@
 package dev.trellis.internal.math;
 
+import static java.lang.Double.NEGATIVE_INFINITY;
+
 import java.util.Arrays;
 
 /** Square matrices as rows that are padded for the kernels, so that products have the same bits at every vector width. */
@@ -42,6 +44,38 @@ public final class Matrices {
             product[i] = times(left[i], right);
         }
         return product;
+    }
+
+    public static double[][] logarithms(double[][] matrix) {
+        double[][] logs = zeros(matrix.length);
+        for (int i = 0; i < matrix.length; i++) {
+            Kernels.ACTIVE.logarithm(matrix[i], 0, logs[i]);
+            for (int j = 0; j < matrix[i].length; j++) {
+                // The kernel takes neither zeros nor subnormal numbers.
+                if (matrix[i][j] < Double.MIN_NORMAL) {
+                    logs[i][j] = matrix[i][j] == 0 ? NEGATIVE_INFINITY : Math.log(matrix[i][j]);
+                }
+            }
+        }
+        return logs;
+    }
+
+    /** The logarithms of a product. Only its entries below a bound are summed anew, from the logarithms of its factors. */
+    public static double[][] logTimes(double[][] left, double[][] right, double[][] product, double bound) {
+        double[][] logs = logarithms(product);
+        double[][] columns = transposed(right);
+        double[] terms = new double[left.length];
+        for (int i = 0; i < left.length; i++) {
+            for (int j = 0; j < left.length; j++) {
+                if (product[i][j] < bound) {
+                    for (int k = 0; k < terms.length; k++) {
+                        terms[k] = left[i][k] + columns[j][k];
+                    }
+                    logs[i][j] = Probabilities.logSum(terms, terms.length);
+                }
+            }
+        }
+        return logs;
     }
 
     public static double[][] transposed(double[][] matrix) {

@@ -49,16 +49,18 @@ final class Publisher implements ResultSink {
 
     @Override
     public void publish(Result result) {
-        byte[] value = result instanceof Result.Status row && row.status() == null ? null : writer.write(result);
-        Result.Rejection tooLarge =
-                current == null || value == null ? null : ResultWriter.rejectionIfTooLarge(result, value, current);
+        byte[] value = writer.write(result);
+        Result.Rejection tooLarge = current == null ? null : ResultWriter.rejectionIfTooLarge(result, value, current);
         if (tooLarge != null) {
             publish(tooLarge);
             return;
         }
         Channel channel = Channel.of(result);
         String key = result.key();
-        forward(key == null ? null : key.getBytes(UTF_8), value, requireNonNull(sinks.get(channel)));
+        forward(
+                key == null ? null : key.getBytes(UTF_8),
+                value.length == 0 ? null : value,
+                requireNonNull(sinks.get(channel)));
         if (result instanceof Result.Finding finding) {
             meters.of(finding.subject().model()).published(channel, finding);
         } else if (result instanceof Result.Rejection rejection) {

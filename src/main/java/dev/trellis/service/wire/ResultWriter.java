@@ -50,7 +50,11 @@ public final class ResultWriter {
         return new Result.Rejection(result.key(), finding.subject().model(), Reason.TOO_LARGE, message, origin);
     }
 
+    /** A tombstone has no bytes. */
     public byte[] write(Result result) {
+        if (result instanceof Result.Status row && row.status() == null) {
+            return new byte[0];
+        }
         try {
             out.begin(Channel.of(result));
             if (result instanceof Result.Belief belief) {

@@ -31,7 +31,7 @@ class ExportedFilesTest {
                 new ByteArrayInputStream(text.getBytes(UTF_8)),
                 "f",
                 FileOptions.DEFAULTS,
-                new EventFile.Needs(fields, true, true, false),
+                new EventFile.Needs(fields, true, true, false, false),
                 refusals);
         List<String> rows = new ArrayList<>();
         List<Long> times = new ArrayList<>();
