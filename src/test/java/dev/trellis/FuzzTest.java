@@ -20,6 +20,7 @@ import dev.trellis.service.wire.ValueReader;
 import dev.trellis.support.RandomModels;
 import dev.trellis.support.Samples;
 import dev.trellis.support.Sim;
+import dev.trellis.support.TimedModels;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -114,7 +115,12 @@ class FuzzTest {
                                         ModelFiles.read(Path.of("examples/machines.yaml"))
                                                 .document()
                                                 .toYaml(),
-                                        UTF_8) + "learn: true\nforecast: 2"),
+                                        UTF_8) + "learn: true\nforecast: 2\nsilentAfter: 200ms"),
+                Model.of(
+                        "timed",
+                        TimedModels.model(TimedModels.RATES + ", outlook: {states: [c], within: 1m}, "
+                                        + TimedModels.DERIVED)
+                                .definition()),
                 RandomModels.model("full", RandomModels.standard("full", 3)),
                 ModelFiles.read(Path.of("examples/pump-faults.yaml")),
                 ModelFiles.read(Path.of("examples/floor.yaml")));
@@ -124,6 +130,7 @@ class FuzzTest {
                         "{'model': 'c', 'id': 7, 'time': '2023-11-14T22:13:20Z', 'label': 'a', 'values': {'colour': 'red', 'size': 2.5, 'note': 'one two'}}",
                         "{'model': 'c', 'columns': {'size': [1, 2]}, 'labels': ['a', 'b']}",
                         "{'model': 'machines', 'label': 'idle', 'values': {'temperature': 50.5, 'vibration': 1, 'errors': 2}}",
+                        "{'model': 'timed', 'time': 1600000000000, 'values': {'x': 1.5, 'total': 20}}",
                         "{'model': 'full', 'values': {'a': 1, 'b': 2, 'c': 3, 'd': 4}}",
                         "{'model': 'pump-faults', 'values': {'heat': 'alarm', 'seal': 'tight'}}",
                         "{'model': 'floor', 'values': {'width': 2, 'height': 2, 'pixels': [1, 0, 1, 1]}}")

@@ -194,7 +194,10 @@ class LimitsTest {
                         "k",
                         "{'columns': {'x': [" + many(10_000, i -> "'a'") + "]}, 'times': ["
                                 + many(10_000, Integer::toString) + "]}");
-        assertThat(sim.partitions.get(0).store.lastEntry().getValue().length)
+        assertThat(sim.partitions.get(0).store.values().stream()
+                        .mapToInt(value -> value.length)
+                        .max()
+                        .orElseThrow())
                 .isBetween(Limits.HELD_BYTES - 1000, Limits.HELD_BYTES + 1000);
         assertThat(sim.end("k").path()).hasSize(10_000);
     }

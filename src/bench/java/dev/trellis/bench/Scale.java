@@ -46,9 +46,10 @@ final class Scale implements AutoCloseable {
     static void run(Path scratch, List<String> only) throws Exception {
         Bench.row("Case", "Seconds", "Peak resident MiB", "Note");
         try (Scale scale = new Scale(scratch)) {
-            for (String name : only.isEmpty() ? List.of("keys", "expiry", "long", "words", "files") : only) {
+            for (String name : only.isEmpty() ? List.of("keys", "pages", "expiry", "long", "words", "files") : only) {
                 switch (name) {
                     case "keys" -> scale.keys();
+                    case "pages" -> scale.pages();
                     case "expiry" -> scale.expiry();
                     case "long" -> scale.oneLongKey();
                     case "words" -> scale.words();
@@ -142,6 +143,29 @@ final class Scale implements AutoCloseable {
                         seconds(() -> until(() -> poll(1, "trellis_sequences_open") == MILLION)),
                         standby.peakMebibytes(),
                         "from the kill; 15 s are the session timeout");
+            }
+        }
+    }
+
+    /** Every key announces a state, so that all of them are in the index. */
+    private void pages() {
+        Workload workload = Workload.of("categorical:16:" + MILLION);
+        Model model = ModelFiles.parse(new String(workload.model().document().toYaml(), UTF_8) + "confidence: 0");
+        try (Child service = serve("pages", 0, model)) {
+            feed("pages", workload, MILLION);
+            String keys = "http://127.0.0.1:" + ports[0] + "/api/models/" + model.name() + "/keys?";
+            // The first request loads the web server's classes.
+            Child.get(keys);
+            for (String query : List.of("", "state=s3&", "silent=true&")) {
+                double[] times = IntStream.range(0, 50)
+                        .mapToDouble(page -> seconds(() -> Child.get(keys + query + "after=k" + page * 20_000)))
+                        .sorted()
+                        .toArray();
+                Bench.row(
+                        "The slowest of 50 pages at 1,000,000 keys: " + query,
+                        times[49],
+                        service.peakMebibytes(),
+                        "median " + Math.round(1000 * times[25]) + " ms");
             }
         }
     }

@@ -92,12 +92,14 @@ final class SendCommand implements Action {
                 : Terminal.isStandard(events) ? "stdin" : String.valueOf(events.getFileName());
         Set<String> keys = new LinkedHashSet<>();
         LongAdder sent = new LongAdder();
+        RepeatedIds repeats = new RepeatedIds();
         try (Sender sender = new Sender(cluster, model, format, batch)) {
             opened.forEach(row -> {
                 String key = row.key().isEmpty() ? fileKey : row.key();
                 try {
                     send(sender, key, row.event(), row.key().isEmpty() && sharedKey == null);
                     sent.increment();
+                    repeats.add(key, row.event().id(), row.line());
                 } catch (BadEvent bad) {
                     opened.refuse(row.line(), bad.getMessage());
                 }
@@ -107,6 +109,9 @@ final class SendCommand implements Action {
             });
             keys.forEach(sender::end);
             sender.flush();
+        }
+        if (!labels) {
+            repeats.note().ifPresent(opened::note);
         }
         terminal.err()
                 .println("Sent " + sent + (labels ? " labels to " : " events to ")

@@ -12,6 +12,7 @@ public enum Reason {
     NO_FIELDS,
     IMPOSSIBLE,
     TOO_LARGE,
+    DUPLICATE,
     LATE,
     FUTURE,
     CONFLICTING_LABEL,

@@ -41,7 +41,7 @@ public final class Feature {
     /**
      * A feature with a copy of these parameters, which are arrays or lists, and single numbers such as {@code weight}.
      *
-     * @throws UserError if a model file with the same values would be refused
+     * @throws dev.trellis.event.UserError if a model file with the same values would be refused
      */
     public static Feature of(String type, List<String> fields, Map<String, ?> parameters) {
         Document document = new Document().with("type", type).with("fields", fields);

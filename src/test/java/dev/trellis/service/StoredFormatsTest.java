@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -127,7 +128,7 @@ class StoredFormatsTest {
                         .map(key -> CachedStore.keyOf(Base64.getDecoder().decode(key))
                                 .space())
                         .distinct())
-                .containsExactlyInAnyOrder(KeyedStore.Space.values());
+                .containsExactlyInAnyOrderElementsOf(EnumSet.complementOf(EnumSet.of(KeyedStore.Space.STATUS)));
         assertThat(Math.exp(restored()
                         .send("k", "{'model': 'boxes', 'values': {'colour': null}}")
                         .last(Result.Belief.class)

@@ -299,6 +299,11 @@ public final class Sim {
         }
 
         @Override
+        public boolean hasTable() {
+            return true;
+        }
+
+        @Override
         public int partition() {
             return number;
         }

@@ -11,6 +11,11 @@ public interface ResultSink {
         return ModelMonitor.NONE;
     }
 
+    /** Whether there is a table of states to keep. Only the service has one, with its topic and its API. */
+    default boolean hasTable() {
+        return false;
+    }
+
     /** Whether decoded runs must be published as soon as they are final. Publishing them a little later is cheaper. */
     default boolean urgent() {
         return true;

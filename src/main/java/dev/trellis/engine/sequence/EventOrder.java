@@ -26,6 +26,11 @@ final class EventOrder {
     /** A record may reach its broker this many milliseconds after one that has a later timestamp. */
     private static final long MAX_IN_FLIGHT = 2000;
 
+    // So many late events in a row, over so many milliseconds of record timestamps, mean that the key's clock has
+    // changed.
+    private static final int LATE_EVENTS_OF_A_NEW_CLOCK = 3;
+    private static final long LATE_SPAN_OF_A_NEW_CLOCK = 60_000;
+
     private final List<String> fields;
     private final long grace;
     private final long inFlight;
@@ -60,11 +65,28 @@ final class EventOrder {
         }
     }
 
-    private void requireNotLate(KeyState keyState, long time, Arrival arrival) {
-        long latest = Math.max(keyState.appliedTime, keyState.latestTime);
+    /** Counts an event if it is late, and returns whether the key's events have now been late for too long to be stragglers. */
+    boolean showsNewClock(KeyState keyState, Event event, Arrival arrival) {
+        if (!event.timed() || !isLate(keyState, event.time(), arrival)) {
+            return false;
+        }
+        if (keyState.lateEvents == 0) {
+            keyState.lateSince = arrival.recordTimestamp();
+        }
+        keyState.lateEvents = Math.min(keyState.lateEvents + 1, LATE_EVENTS_OF_A_NEW_CLOCK);
+        return keyState.lateEvents == LATE_EVENTS_OF_A_NEW_CLOCK
+                && arrival.recordTimestamp() - keyState.lateSince >= LATE_SPAN_OF_A_NEW_CLOCK;
+    }
+
+    private boolean isLate(KeyState keyState, long time, Arrival arrival) {
         // Equal timestamps count as overtaken: the records of a burst share one, so it cannot tell which came first.
         boolean overtaken = keyState.everRerouted && arrival.recordTimestamp() <= keyState.recordTimestamp;
-        if (time < keyState.appliedTime || (time + grace < latest && !overtaken)) {
+        return time < keyState.appliedTime || (time + grace < keyState.latestTime && !overtaken);
+    }
+
+    private void requireNotLate(KeyState keyState, long time, Arrival arrival) {
+        if (isLate(keyState, time, arrival)) {
+            long latest = Math.max(keyState.appliedTime, keyState.latestTime);
             throw new BadEvent(
                     Reason.LATE,
                     "its time " + Instant.ofEpochMilli(time) + " is " + (latest - time)

@@ -6,6 +6,7 @@ import dev.trellis.engine.event.Subject;
 import dev.trellis.engine.handler.ResultSink;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
+import dev.trellis.event.Reason;
 import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Workspace;
 import dev.trellis.internal.field.Row;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * The stages that an HMM's event passes, in the service and in the commands alike.
  *
  * <ol>
+ *   <li><b>Drop repeats.</b> {@link RecentEvents} knows an event that has been sent before.
  *   <li><b>Order.</b> {@link EventOrder} rejects an event that is out of time, and holds the others for the grace period.
  *   <li><b>Read the row.</b> {@link #readRow} turns the event's named values into the model's numbers.
  * <li><b>Step.</b> {@link SequenceDecoder} hands the row to the key's decoder. That derives the inputs, chooses the
@@ -27,12 +29,15 @@ import org.jspecify.annotations.Nullable;
  * enters at the step.
  */
 final class EventPipeline {
+    private final boolean dropsRepeats;
     private final EventOrder order;
     private final SequenceDecoder sequences;
     private final SequencePublisher publisher;
     private final Alerts alerts;
 
-    EventPipeline(String model, HmmDefinition definition, SequenceLearner learner, ResultSink results) {
+    EventPipeline(
+            String model, HmmDefinition definition, SequenceLearner learner, ResultSink results, boolean dropsRepeats) {
+        this.dropsRepeats = dropsRepeats;
         order = new EventOrder(definition);
         alerts = new Alerts(definition, results);
         publisher = new SequencePublisher(model, definition.hmm(), definition.settings(), results);
@@ -48,7 +53,24 @@ final class EventPipeline {
     void accept(KeyUpdate update, Event event, Origin origin, Arrival arrival) {
         // Read on arrival too, so that an event with a bad value is rejected at once and is never held.
         Row row = readRow(event);
-        order.requireInTime(update.keyState, event, arrival);
+        KeyState keyState = update.keyState;
+        String id = dropsRepeats ? event.id() : null;
+        long fingerprint = id == null ? 0 : RecentEvents.fingerprint(id, event.time(), row);
+        if (id != null && keyState.recent.contains(fingerprint)) {
+            throw new BadEvent(Reason.DUPLICATE, "its key has just had an event with the same id, time and values");
+        }
+        if (order.showsNewClock(keyState, event, arrival)) {
+            end(update, "clock");
+        }
+        order.requireInTime(keyState, event, arrival);
+        holdOrApply(update, event, row, origin, arrival);
+        keyState.lateEvents = 0;
+        if (id != null) {
+            keyState.recent = keyState.recent.plus(fingerprint, keyState.held.size());
+        }
+    }
+
+    private void holdOrApply(KeyUpdate update, Event event, Row row, Origin origin, Arrival arrival) {
         if (order.mustHold(event)) {
             boolean mayBeRejected =
                     EventOrder.canHoldBytes(origin) && !workspace().canStart(row.numbers(), event.time());

@@ -52,11 +52,14 @@ public final class HmmHandler implements Handler {
                 ? null
                 : new OnlineLearning(deployed, definition.hmm(), settings.learn(), ports);
         pipeline = new EventPipeline(
-                deployed.name(), definition, learning == null ? SequenceLearner.NONE : learning, ports.results());
+                deployed.name(),
+                definition,
+                learning == null ? SequenceLearner.NONE : learning,
+                ports.results(),
+                ports.exchange().shared());
         maxBeliefs = pipeline.maxBeliefs();
         replayable = new ReplayCondition(definition, ports);
-        // Only the service has an API and a states topic.
-        boolean served = ports.exchange().shared();
+        boolean served = ports.results().hasTable();
         table = new StatusTable(
                 deployed.id(),
                 ports.store(),

@@ -61,6 +61,12 @@ final class KeyState {
     /** Whether any record of the key came through the rerouted topic. Its records may then arrive out of order. */
     boolean everRerouted;
 
+    RecentEvents recent = RecentEvents.NONE;
+
+    // How many events in a row have been late, and the record timestamp of the first.
+    int lateEvents;
+    long lateSince;
+
     HeldEvents held = new HeldEvents();
 
     /** The latest events, which online learning has not used yet, and the lineage that they are for. */

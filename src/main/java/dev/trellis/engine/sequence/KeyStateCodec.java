@@ -109,12 +109,12 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
                 keyState.learningWindow.write(out.putText(keyState.lineage));
             }
             keyState.decoder.writeMemory(out);
-            writeWatch(keyState, out);
         }
+        writeLatest(keyState, out);
     }
 
     /** This comes last, so that 0.1.0 passes over it if it gets the partition back during a rolling upgrade. */
-    private static void writeWatch(KeyState keyState, Packer out) {
+    private static void writeLatest(KeyState keyState, Packer out) {
         out.putLong(keyState.since)
                 .putLong(keyState.silenceRestart)
                 .putFlag(keyState.silent)
@@ -124,15 +124,19 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
         if (keyState.surprises != null) {
             keyState.surprises.write(out);
         }
+        keyState.recent.write(out.putInt(keyState.lateEvents).putLong(keyState.lateSince));
     }
 
-    private static void readWatch(KeyState keyState, ByteBuffer in) {
+    private static void readLatest(KeyState keyState, ByteBuffer in) {
         keyState.since = in.getLong();
         keyState.silenceRestart = in.getLong();
         keyState.silent = Packer.flag(in);
         keyState.indexed = Packer.flag(in);
         keyState.published = Packer.flag(in);
         keyState.surprises = Packer.flag(in) ? SurpriseHistory.read(in) : null;
+        keyState.lateEvents = in.getInt();
+        keyState.lateSince = in.getLong();
+        keyState.recent = RecentEvents.read(in);
     }
 
     @Override
@@ -171,9 +175,9 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
             if (format >= FORMAT_WITH_MEMORY) {
                 keyState.decoder.readMemory(in);
             }
-            if (in.hasRemaining()) {
-                readWatch(keyState, in);
-            }
+        }
+        if (in.hasRemaining()) {
+            readLatest(keyState, in);
         }
         return keyState;
     }
@@ -184,7 +188,8 @@ final class KeyStateCodec implements KeyedStore.Codec<KeyState> {
         int model = keyState.decoder == null || keyState.lineage.isEmpty()
                 ? 0
                 : keyState.decoder.hmm().footprint();
-        return 330
+        return 350
+                + keyState.recent.bytes()
                 + (keyState.surprises == null ? 0 : keyState.surprises.footprint())
                 + model
                 + 2 * keyState.held.bytes()

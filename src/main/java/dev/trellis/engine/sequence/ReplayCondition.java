@@ -30,6 +30,7 @@ final class ReplayCondition {
     private @Nullable Decoder decoder;
     private long length;
     private boolean everRerouted;
+    private RecentEvents recent = RecentEvents.NONE;
 
     ReplayCondition(HmmDefinition model, Ports ports) {
         // Outside the service nobody takes over the store, so nobody would replay the journal.
@@ -60,11 +61,13 @@ final class ReplayCondition {
         // An earlier version of the model may have left held events, or a decoder that has yet to move to this one.
         boolean qualifies = modelQualifies
                 && listed
+                && keyState.lateEvents == 0
                 && keyState.held.isEmpty()
                 && keyState.version.equals(update.subject.version());
         decoder = qualifies ? keyState.decoder : null;
         length = decoder == null ? 0 : decoder.length();
         everRerouted = keyState.everRerouted;
+        recent = keyState.recent;
     }
 
     /** Whether replaying the update's last row would reproduce all that it has changed since {@link #begin}. */
@@ -73,6 +76,8 @@ final class ReplayCondition {
         boolean oneStep = decoder != null && decoder.equals(keyState.decoder) && decoder.length() == length + 1;
         // An entry tells an event's own time from its record's by whether it is the applied time.
         boolean timeIsClear = update.lastWasTimed == (keyState.time == keyState.appliedTime);
-        return oneStep && timeIsClear && !deadlineMoved && keyState.everRerouted == everRerouted;
+        boolean sameOtherwise =
+                keyState.everRerouted == everRerouted && keyState.recent.equals(recent) && keyState.lateEvents == 0;
+        return oneStep && timeIsClear && !deadlineMoved && sameOtherwise;
     }
 }

@@ -149,7 +149,7 @@ public final class StepJournal {
         Replay(String modelVersion, HmmDefinition model, ModelMonitor monitor) {
             this.modelVersion = modelVersion;
             fields = model.fields().size();
-            pipeline = new EventPipeline(id.name(), model, SequenceLearner.NONE, new GaugesOnly(monitor));
+            pipeline = new EventPipeline(id.name(), model, SequenceLearner.NONE, new GaugesOnly(monitor), false);
             codec.prefer(pipeline.workspace());
         }
 

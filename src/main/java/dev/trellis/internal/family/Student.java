@@ -112,6 +112,9 @@ final class Student implements Density {
     public void count(double[] row, int at, double[] weights, Statistics into, double[][] scratch) {
         double[] lessened = scratch[0];
         for (int d = 0; d < centres.length; d++) {
+            if (Double.isNaN(row[at + d])) {
+                continue;
+            }
             for (int j = 0; j < lessened.length; j++) {
                 double z = (row[at + d] - centres[d][j]) * factors[d][j];
                 lessened[j] = weights[j] * (1 + 1 / degrees) / (1 + z * z);

@@ -65,7 +65,7 @@ public final class RowDeriver {
     /**
      * The row for an event's fields, which holds until the next call. The memory's cells do not change.
      *
-     * @throws BadEvent if a derived value does not suit the feature that reads it
+     * @throws dev.trellis.event.BadEvent if a derived value does not suit the feature that reads it
      */
     public double[] derive(double[] event, int at, long when, SequenceMemory memory) {
         deriveUnchecked(event, at, when, memory);

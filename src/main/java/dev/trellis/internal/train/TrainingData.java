@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Events pass the same first two stages as in decoding. Each is read by the same {@link RowReader} as it is added.
  * They are put in order of time by {@link #series}, all at once, so training needs no grace period. Inputs are derived after
- * that, by the same {@link RowDeriver}.
+ * that, by the same {@code RowDeriver}.
  */
 public final class TrainingData {
     private final List<Field> fields;

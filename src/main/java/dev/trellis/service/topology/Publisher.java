@@ -86,6 +86,11 @@ final class Publisher implements ResultSink {
     }
 
     @Override
+    public boolean hasTable() {
+        return true;
+    }
+
+    @Override
     public ModelMonitor monitor(String model) {
         return monitors.apply(model);
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -145,5 +146,59 @@ class EventTimeTest {
                 .send("k", at(Sim.START, 'b'));
         assertThat(sim.reasons()).containsExactly(Reason.FUTURE);
         assertThat(sim.last(Result.Belief.class).index()).isZero();
+    }
+
+    private static String named(String id, char symbol) {
+        return "{'id': '" + id + "', 'time': 5, 'values': {'x': '" + symbol + "'}}";
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "grace: 1s"})
+    void aResentEventCountsOnceButAReusedIdIsAnotherEvent(String settings) {
+        Sim sim = new Sim(1, Samples.two(settings));
+        Stream.of(
+                        named("1", 'a'),
+                        named("2", 'a'),
+                        named("2", 'a'),
+                        named("1", 'a'),
+                        named("1", 'b'),
+                        at(5, 'b'),
+                        at(5, 'b'))
+                .forEach(event -> sim.send("k", event).partitions.get(0).restart());
+        assertThat(sim.reasons()).containsExactly(Reason.DUPLICATE, Reason.DUPLICATE);
+        assertThat(sim.end("k").path()).hasSize(5);
+    }
+
+    @Test
+    void everyHeldEventIsKnownWhenItIsResent() {
+        Sim sim = new Sim(1, Samples.two("grace: 1s"));
+        IntStream.range(0, 400).forEach(i -> sim.send("k", named("e" + i % 200, 'a')));
+        assertThat(sim.end("k").path()).hasSize(200);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "grace: 1s"})
+    void aClockThatWasResetBeginsANewSequenceAfterAMinute(String settings) {
+        Sim sim = new Sim(1, Samples.two(settings)).send("k", at(Sim.START, 'a'));
+        IntStream.range(0, 5)
+                .forEach(i -> sim.pass(30_000)
+                        .send("k", at(30_000L * i, 'b'))
+                        .partitions
+                        .get(0)
+                        .restart());
+        assertThat(sim.reasons()).containsExactly(Reason.LATE, Reason.LATE);
+        assertThat(sim.end("k").closings()).containsExactly("clock", "end");
+        assertThat(sim.path()).hasSize(4);
+    }
+
+    @Test
+    void burstsOfOldEventsBetweenTimelyOnesAreOnlyLate() {
+        Sim sim = new Sim(1, Samples.two(""));
+        for (int burst = 0; burst < 3; burst++) {
+            sim.send("k", at(sim.now, 'a')).partitions.get(0).restart();
+            IntStream.range(0, 10).forEach(i -> sim.pass(5000).send("k", at(i, 'b')));
+        }
+        assertThat(sim.reasons()).hasSize(30).containsOnly(Reason.LATE);
+        assertThat(sim.closings()).isEmpty();
     }
 }
