@@ -7,6 +7,7 @@ import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
 import dev.trellis.event.UserError;
 import dev.trellis.files.run.LocalRun;
+import dev.trellis.internal.field.Field;
 import dev.trellis.internal.text.Text;
 import dev.trellis.model.Model;
 import dev.trellis.service.client.TopicReader;
@@ -16,6 +17,7 @@ import dev.trellis.service.wire.Json;
 import dev.trellis.service.wire.RecordPath;
 import dev.trellis.service.wire.Source;
 import dev.trellis.service.wire.SourceReader;
+import dev.trellis.service.wire.TimeReader;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -81,7 +83,7 @@ final class DryRun {
         try {
             SourceReader.Match match = reader.match(record);
             if (match == null) {
-                out.println(place + ": left out by where, because " + reader.whyLeftOut(record));
+                out.println(place + ": " + reader.whyLeftOut(record));
                 return;
             }
             models.forEach(model -> out.println(place + " -> " + model.name() + ": " + outcome(reader, match, model)));
@@ -114,10 +116,21 @@ final class DryRun {
                     .findFirst()
                     .map(rejection ->
                             rejected(rejection.reason(), rejection.message() + hint(rejection.reason(), reader)))
-                    .orElse(Text.excerpt(shown.toString(), 1000));
+                    .orElse(Text.excerpt(shown.toString(), 1000) + doubts(event, model));
         } catch (BadEvent bad) {
             return rejected(bad.reason(), bad.getMessage() + hint(bad.reason(), reader));
         }
+    }
+
+    /** Mistakes in a mapping that reject nothing. */
+    private static String doubts(Event event, Model model) {
+        List<String> absent = Field.names(model.definition().fields()).stream()
+                .filter(field -> event.values().columns().indexOf(field) < 0)
+                .toList();
+        return (absent.isEmpty() || !model.definition().expectsEveryField()
+                        ? ""
+                        : "; the record has no place for " + Text.list(absent))
+                + (TimeReader.looksLikeSeconds(event.time()) ? "; if its time is in seconds, give timeFormat: s" : "");
     }
 
     private static String hint(Reason reason, SourceReader reader) {

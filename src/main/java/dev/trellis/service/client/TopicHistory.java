@@ -186,7 +186,10 @@ public final class TopicHistory {
 
     private static Stream<Keyed> mapped(InputRecord record, List<SourceReader> readers, Pass pass) {
         return readers.stream()
-                .flatMap(reader -> Stream.ofNullable(reader.match(record))
-                        .map(match -> pass.keyed(match.key(), Observation.of(null, reader.event(match, pass.fields)))));
+                .flatMap(reader -> Stream.concat(
+                        Stream.ofNullable(reader.match(record))
+                                .map(match -> pass.keyed(
+                                        match.key(), Observation.of(null, reader.event(match, pass.fields)))),
+                        Stream.ofNullable(reader.ended(record)).map(key -> new Keyed(key, Observation.end(null)))));
     }
 }

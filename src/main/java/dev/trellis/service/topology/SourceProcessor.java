@@ -3,10 +3,12 @@ package dev.trellis.service.topology;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.trellis.engine.event.Origin;
 import dev.trellis.engine.handler.ModelMonitor;
 import dev.trellis.engine.state.DeployedModel;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
+import dev.trellis.model.HmmDefinition;
 import dev.trellis.service.wire.InputRecord;
 import dev.trellis.service.wire.Source;
 import dev.trellis.service.wire.SourceReader;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps the records of one of the user's topics to events, and sends each to its key's partition. */
 final class SourceProcessor implements Processor<byte[], byte[], byte[], byte[]> {
+    private static final byte[] END = "{\"end\":true}".getBytes(UTF_8);
+
     private final TopologyContext shared;
     private final String name;
     private final List<SourceReader> readers;
@@ -52,6 +56,11 @@ final class SourceProcessor implements Processor<byte[], byte[], byte[], byte[]>
                     matched = true;
                     reader.source().models().forEach(model -> send(reader, match, input, model, out));
                 }
+                String ended = reader.ended(input);
+                if (ended != null) {
+                    matched = true;
+                    reader.source().models().forEach(model -> end(ended, input, model, out));
+                }
             } catch (BadEvent bad) {
                 unreadable = bad;
             }
@@ -60,6 +69,22 @@ final class SourceProcessor implements Processor<byte[], byte[], byte[], byte[]>
             out.reject(input, null, unreadable);
         } else if (!matched) {
             shared.meters().filtered(input.origin().topic());
+        }
+    }
+
+    /** A tombstone travels as the observation that ends a sequence. Other kinds of model have none to end. */
+    private void end(String key, InputRecord input, String model, Publisher out) {
+        Origin from = input.origin();
+        if (shared.models()
+                        .require(model, input.partition(), from.offset())
+                        .model()
+                        .definition()
+                instanceof HmmDefinition) {
+            InputRecord end = new InputRecord(
+                    key.getBytes(UTF_8),
+                    new Origin(from.topic(), from.partition(), from.offset(), from.timestamp(), -1, END),
+                    header -> null);
+            out.reroute(end.key(), new ReroutedRecord(model, end, null).toBytes(List.of()));
         }
     }
 

@@ -3,13 +3,16 @@ package dev.trellis.service.wire;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.trellis.internal.Limits;
 import java.io.EOFException;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
 import java.util.Base64;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
@@ -24,6 +27,19 @@ final class AvroTree {
 
     private final BinaryDecoder in;
     private long budget;
+
+    /** Milliseconds that the schema says are a time. */
+    static final class Time extends LongNode {
+        private static final long serialVersionUID = 1;
+
+        /** Whether it is a clock's reading in no particular zone. */
+        final boolean local;
+
+        Time(long millis, boolean local) {
+            super(millis);
+            this.local = local;
+        }
+    }
 
     private AvroTree(BinaryDecoder in, int bytes) {
         this.in = in;
@@ -47,7 +63,7 @@ final class AvroTree {
             case STRING -> NODES.textNode(AvroBytes.readText(in));
             case BYTES -> bytes(schema, AvroBytes.read(in));
             case FIXED -> fixed(schema);
-            case INT, LONG -> NODES.numberNode(inMillisIfTime(schema, in.readLong()));
+            case INT, LONG -> whole(schema, in.readLong());
             // By way of its text, so that the float 0.1 is the number 0.1.
             case FLOAT -> NODES.numberNode(Double.parseDouble(Float.toString(in.readFloat())));
             case DOUBLE -> NODES.numberNode(in.readDouble());
@@ -90,19 +106,32 @@ final class AvroTree {
     }
 
     private static JsonNode bytes(Schema schema, byte[] bytes) {
-        return schema.getLogicalType() instanceof LogicalTypes.Decimal decimal && bytes.length <= Limits.NAME_LENGTH
-                ? NODES.numberNode(new BigDecimal(new BigInteger(bytes), decimal.getScale()).doubleValue())
-                : NODES.textNode(Base64.getEncoder().encodeToString(bytes));
+        if (schema.getLogicalType() instanceof LogicalTypes.Decimal decimal && bytes.length <= Limits.NAME_LENGTH) {
+            // A whole number may be an id, which must keep all its digits.
+            return decimal.getScale() == 0
+                    ? NODES.numberNode(new BigInteger(bytes))
+                    : NODES.numberNode(new BigDecimal(new BigInteger(bytes), decimal.getScale()).doubleValue());
+        }
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        return NODES.textNode(
+                logicalType(schema).equals("uuid") && bytes.length == 2 * Long.BYTES
+                        ? new UUID(in.getLong(), in.getLong()).toString()
+                        : Base64.getEncoder().encodeToString(bytes));
     }
 
-    private static long inMillisIfTime(Schema schema, long value) {
-        return switch (schema.getLogicalType() == null
-                ? ""
-                : schema.getLogicalType().getName()) {
-            case "timestamp-micros", "local-timestamp-micros" -> Math.floorDiv(value, 1000);
-            case "timestamp-nanos", "local-timestamp-nanos" -> Math.floorDiv(value, 1_000_000);
-            case "date" -> TimeUnit.DAYS.toMillis(value);
-            default -> value;
+    private static String logicalType(Schema schema) {
+        return schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
+    }
+
+    private static JsonNode whole(Schema schema, long value) {
+        String type = logicalType(schema);
+        boolean local = type.startsWith("local-");
+        return switch (type) {
+            case "timestamp-millis", "local-timestamp-millis" -> new Time(value, local);
+            case "timestamp-micros", "local-timestamp-micros" -> new Time(Math.floorDiv(value, 1000), local);
+            case "timestamp-nanos", "local-timestamp-nanos" -> new Time(Math.floorDiv(value, 1_000_000), local);
+            case "date" -> new Time(TimeUnit.DAYS.toMillis(value), true);
+            default -> NODES.numberNode(value);
         };
     }
 }

@@ -16,6 +16,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.avro.AvroRuntimeException;
@@ -34,6 +35,7 @@ public record Source(
         String topic,
         List<String> models,
         RecordPath key,
+        KeyReader.@Nullable KeyFormat keyFormat,
         @Nullable RecordPath time,
         @Nullable RecordPath id,
         @Nullable RecordPath label,
@@ -60,6 +62,7 @@ public record Source(
                 "model",
                 "models",
                 "key",
+                "keyFormat",
                 "time",
                 "timeFormat",
                 "timeZone",
@@ -82,6 +85,10 @@ public record Source(
                 node.get("topic").name(),
                 node.find("model").orElseGet(() -> node.get("models")).names(MOST_MODELS),
                 requireNonNullElse(place(node, "key"), RecordPath.of("$key", node)),
+                node.find("keyFormat")
+                        .map(word -> KeyReader.KeyFormat.valueOf(
+                                word.oneOf("string", "int", "long", "uuid").toUpperCase(Locale.ROOT)))
+                        .orElse(null),
                 place(node, "time"),
                 place(node, "id"),
                 place(node, "label"),

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.trellis.event.BadEvent;
 import dev.trellis.event.Event;
 import dev.trellis.event.Reason;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceReader {
     private final Source source;
     private final ValueReader values;
+    private final KeyReader keys;
     private final TimeReader times;
     private final Cells cells = new Cells();
 
@@ -29,6 +31,7 @@ public final class SourceReader {
     public SourceReader(Source source, @Nullable SchemaRegistry registry) {
         this.source = source;
         values = new ValueReader(registry, source.schema());
+        keys = new KeyReader(source.keyFormat(), registry);
         times = new TimeReader(source.times());
     }
 
@@ -36,22 +39,40 @@ public final class SourceReader {
         return source;
     }
 
-    /** Reads a record, or returns null if the source's filter leaves it out. */
+    /** Reads a record, or returns null if it is a tombstone or the source's filter leaves it out. */
     public @Nullable Match match(RecordPath.Envelope record) {
-        JsonNode value = tree(record);
-        if (unmet(record, value) != null) {
+        if (isTombstone(record)) {
             return null;
         }
-        Object key = source.key().find(record, value);
-        return new Match(key == null ? null : ValueReader.key(Text.of(key).getBytes(UTF_8)), record, value);
+        JsonNode value = tree(record);
+        return unmet(record, value) != null ? null : new Match(key(record, value), record, value);
     }
 
-    /** Why the filter leaves a record out. */
+    private static boolean isTombstone(RecordPath.Envelope record) {
+        byte[] value = record.origin().bytes();
+        return value == null || value.length == 0;
+    }
+
+    private @Nullable String key(RecordPath.Envelope record, JsonNode value) {
+        Object key = source.key().find(record, value, keys);
+        return key == null ? null : ValueReader.key(Text.of(key).getBytes(UTF_8));
+    }
+
+    /** The key whose sequence a record ends: that of a tombstone, if the source takes its keys from Kafka's. */
+    public @Nullable String ended(RecordPath.Envelope record) {
+        return isTombstone(record) && source.key().isInKey() ? key(record, MissingNode.getInstance()) : null;
+    }
+
+    /** Why a record is no event. */
     public String whyLeftOut(RecordPath.Envelope record) {
+        if (isTombstone(record)) {
+            return ended(record) == null ? "a tombstone, left out" : "a tombstone, which ends its key's sequence";
+        }
         JsonNode value = tree(record);
         RecordPath place = requireNonNull(unmet(record, value));
-        Object found = place.find(record, value);
-        return place.text() + " is " + (found == null ? "missing" : Text.quote(Text.of(found)));
+        Object found = place.find(record, value, keys);
+        return "left out by where, because " + place.text() + " is "
+                + (found == null ? "missing" : Text.quote(Text.of(found)));
     }
 
     private JsonNode tree(RecordPath.Envelope record) {
@@ -60,7 +81,7 @@ public final class SourceReader {
 
     private @Nullable RecordPath unmet(RecordPath.Envelope record, JsonNode value) {
         for (Map.Entry<RecordPath, Symbols> test : source.where().entrySet()) {
-            Object found = test.getKey().find(record, value);
+            Object found = test.getKey().find(record, value, keys);
             if (found == null || test.getValue().indexOf(Text.of(found)) < 0) {
                 return test.getKey();
             }
@@ -98,6 +119,9 @@ public final class SourceReader {
     }
 
     private long time(Match match) {
+        if (source.time() != null && source.time().in(match.value) instanceof AvroTree.Time time) {
+            return times.typed(time.longValue(), time.local);
+        }
         Object cell = find(source.time(), match);
         if (source.time() != null && cell == null) {
             throw new BadEvent(
@@ -111,7 +135,7 @@ public final class SourceReader {
         }
     }
 
-    private static @Nullable Object find(@Nullable RecordPath place, Match match) {
-        return place == null ? null : place.find(match.record, match.value);
+    private @Nullable Object find(@Nullable RecordPath place, Match match) {
+        return place == null ? null : place.find(match.record, match.value, keys);
     }
 }

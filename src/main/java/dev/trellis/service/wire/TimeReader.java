@@ -9,7 +9,9 @@ import dev.trellis.event.UserError;
 import dev.trellis.internal.text.Text;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -141,6 +143,17 @@ public final class TimeReader {
         } catch (DateTimeException | ArithmeticException | NumberFormatException e) {
             throw bad(cell, "is not a date or a number of milliseconds");
         }
+    }
+
+    /** A time whose type has given its unit. A local one is the reading of a clock in the settings' zone. */
+    long typed(long millis, boolean local) {
+        inRange(millis, millis);
+        return local
+                ? LocalDateTime.ofInstant(Instant.ofEpochMilli(millis), ZoneOffset.UTC)
+                        .atZone(settings.zone)
+                        .toInstant()
+                        .toEpochMilli()
+                : millis;
     }
 
     /** Whether a time would be in this century if its number were of seconds. */

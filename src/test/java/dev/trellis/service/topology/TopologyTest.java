@@ -82,7 +82,9 @@ class TopologyTest {
         driver = new TopologyTestDriver(
                 Topologies.build(
                         wiring,
-                        SourceSet.of(List.of(Source.read(Node.read(config), config)))
+                        SourceSet.of(List.of(
+                                        Source.read(Node.read(config), config),
+                                        Source.parse("{\"topic\": \"flat\", \"model\": \"m\"}")))
                                 .sources()),
                 Utils.mkProperties(Map.of(StreamsConfig.STATE_DIR_CONFIG, folder.toString())),
                 START);
@@ -193,6 +195,21 @@ class TopologyTest {
                         one -> one.path("truncated").asBoolean())
                 .containsExactly(tuple("late", "plant", 2, false));
         assertThat(metric("trellis_filtered_total")).isEqualTo(1);
+    }
+
+    @Test
+    void aSourcesTombstoneEndsItsKeysSequenceAndItsRowOfStates() {
+        send("flat", "k", "{'x': 'a'}", START);
+        driver.createInputTopic("flat", new StringSerializer(), new ByteArraySerializer())
+                .pipeInput("k", null, START);
+        assertThat(read("decoded"))
+                .extracting(run -> run.path("closed").asText())
+                .containsExactly("end");
+        assertThat(driver.createOutputTopic("t.states", new StringDeserializer(), new StringDeserializer())
+                        .readKeyValuesToList())
+                .extracting(row -> row.key, row -> row.value == null)
+                .containsExactly(tuple("m/k", false), tuple("m/k", true));
+        assertThat(read("rejected")).isEmpty();
     }
 
     @Test
