@@ -1,9 +1,11 @@
 package dev.trellis.cli;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectWriter;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.wire.InputRecord;
 import dev.trellis.service.wire.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,7 +23,8 @@ import picocli.CommandLine.Parameters;
 final class TailCommand implements Action {
     @Parameters(
             paramLabel = "TOPIC",
-            description = "beliefs, changes, decoded, classifications, inferences, rejected, or any topic's full name.")
+            description =
+                    "beliefs, changes, decoded, alerts, states, classifications, inferences, rejected, or any topic's full name.")
     String topic;
 
     @Option(names = "--from-beginning", description = "Start at the oldest record, not at the end.")
@@ -49,7 +52,7 @@ final class TailCommand implements Action {
         ObjectWriter writer = Json.mapper().writer().without(SerializationFeature.FLUSH_AFTER_WRITE_VALUE);
         Consumer<ConsumerRecord<byte[], byte[]>> line = record -> {
             try {
-                writer.writeValue(out, reader.json(record));
+                writer.writeValue(out, shown(reader, record));
                 out.writeRaw('\n');
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -63,5 +66,14 @@ final class TailCommand implements Action {
             out.flush();
         }
         out.flush();
+    }
+
+    /** A tombstone has no value, so its line gives the Kafka key that it deletes. */
+    private static JsonNode shown(TopicReader reader, ConsumerRecord<byte[], byte[]> record) {
+        return record.value() == null
+                ? Json.mapper()
+                        .createObjectNode()
+                        .put("tombstone", InputRecord.of(record).readableKey())
+                : reader.json(record);
     }
 }
