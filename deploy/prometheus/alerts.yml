@@ -41,3 +41,29 @@ groups:
         for: 1h
         labels: {severity: info}
         annotations: {summary: "{{ $labels.model }} is less accurate than always naming the most frequent class"}
+  # These are about the keys, not about Trellis. No metric names a key, so each says where to find them.
+  - name: trellis-keys
+    rules:
+      - alert: TrellisManyAnomalies
+        # A model that fits raises under one in 5,000 events, so a large fleet always has a few.
+        expr: >
+          sum by (model) (increase(trellis_alerts_total{kind="anomaly"}[15m]))
+          > 5 + sum by (model) (increase(trellis_steps_total[15m])) / 1000
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.model }} has more anomalies than chance explains; `trellis tail alerts` names the keys"}
+      - alert: TrellisKeysSilent
+        expr: sum by (model) (trellis_keys_silent) > 0
+        for: 5m
+        labels: {severity: info}
+        annotations: {summary: "{{ $labels.model }} has silent keys: {{ $value }}; the dashboard lists them"}
+      - alert: TrellisMostKeysSilent
+        expr: sum by (model) (trellis_keys_silent) > sum by (model) (trellis_sequences_open) / 2
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "Most keys of {{ $labels.model }} are silent; check what writes their events"}
+      - alert: TrellisKeysFailing
+        # Name your own models' bad states here.
+        expr: sum by (model, state) (trellis_keys_announced{state="failing"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.model }} has {{ $labels.state }} keys: {{ $value }}; the dashboard lists them"}
