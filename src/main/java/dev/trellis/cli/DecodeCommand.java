@@ -35,7 +35,7 @@ final class DecodeCommand implements Action {
 
     @Option(
             names = "--results",
-            paramLabel = "beliefs|changes|decoded",
+            paramLabel = "beliefs|changes|decoded|alerts",
             description = "In place of the rows, print what the service would publish on that topic, as JSON lines.")
     FileResults.@Nullable Topic results;
 

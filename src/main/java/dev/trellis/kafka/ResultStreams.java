@@ -1,5 +1,6 @@
 package dev.trellis.kafka;
 
+import dev.trellis.avro.Alert;
 import dev.trellis.avro.Belief;
 import dev.trellis.avro.Change;
 import dev.trellis.avro.Classification;
@@ -39,6 +40,11 @@ public final class ResultStreams {
     /** The runs of an HMM's most probable path, each as soon as no later event can alter it. */
     public KStream<String, Run> decoded() {
         return only(Run.class);
+    }
+
+    /** An HMM's anomalies, and its keys that have gone silent or resumed. */
+    public KStream<String, Alert> alerts() {
+        return only(Alert.class);
     }
 
     /** A classifier's prediction for each event, made before it learned the event's label. */
