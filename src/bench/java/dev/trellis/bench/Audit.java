@@ -71,6 +71,7 @@ final class Audit {
         }
         classifications();
         rejections();
+        new AlertsAudit(cluster, traffic, this::count).run();
         return faults;
     }
 

@@ -9,6 +9,7 @@ import dev.trellis.model.ModelFiles;
 import dev.trellis.service.cluster.Cluster;
 import dev.trellis.service.cluster.Topics;
 import dev.trellis.service.models.ModelStore;
+import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.SchemaRegistry;
 import dev.trellis.support.BrokerMain;
 import dev.trellis.support.Child;
@@ -36,8 +37,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
+import org.awaitility.core.ConditionTimeoutException;
 
 /**
  * Three brokers and up to three instances as real processes on loopback, under seeded traffic and faults. Arguments:
@@ -168,10 +174,11 @@ final class Faults implements AutoCloseable {
 
     private void torment(Traffic traffic, int count, long events) throws Exception {
         try (ModelStore store = ModelStore.create(cluster)) {
-            List.of(traffic.hmm, traffic.classifier).forEach(store::put);
+            List.of(traffic.hmm, traffic.classifier, WatchedKeys.MODEL).forEach(store::put);
         }
         IntStream.range(0, NODES).forEach(this::startInstance);
         IntStream.range(0, NODES).forEach(node -> instances[node].awaitReady(ports[2 * NODES + node]));
+        keepEveryState();
         AtomicInteger begun = new AtomicInteger();
         CompletableFuture<Void> sending = CompletableFuture.runAsync(() -> feed(traffic, events, count, begun));
         List<Kind> round = new ArrayList<>();
@@ -197,6 +204,21 @@ final class Faults implements AutoCloseable {
         begun.set(count + 1);
         sending.join();
         drain();
+        awaitSilence(traffic.watched.open.size());
+    }
+
+    /** The audit reads the table's whole history, which compaction would thin out in a long run. */
+    private void keepEveryState() throws Exception {
+        ConfigResource topic =
+                new ConfigResource(ConfigResource.Type.TOPIC, cluster.topics().of(Channel.STATES));
+        ConfigEntry lag = new ConfigEntry(
+                TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
+                Long.toString(Duration.ofDays(1).toMillis()));
+        try (Admin admin = cluster.admin()) {
+            admin.incrementalAlterConfigs(Map.of(topic, List.of(new AlterConfigOp(lag, AlterConfigOp.OpType.SET))))
+                    .all()
+                    .get();
+        }
     }
 
     /** Each fault has its share of the events, so that input is flowing at all of them. */
@@ -347,6 +369,25 @@ final class Faults implements AutoCloseable {
                     return IntStream.range(0, NODES)
                             .allMatch(node -> Child.isReady(ports[2 * NODES + node]) && lag(node) == 0);
                 });
+    }
+
+    /** The keys that were left open go silent once the watermark has passed them. The audit counts any that never do. */
+    private void awaitSilence(int keys) {
+        try {
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInterval(Duration.ofSeconds(1))
+                    .during(Duration.ofSeconds(1))
+                    .until(() -> silentKeys() >= keys);
+        } catch (ConditionTimeoutException e) {
+            System.err.println("only " + silentKeys() + " of " + keys + " quiet keys are silent");
+        }
+    }
+
+    private long silentKeys() {
+        return (long) IntStream.range(0, NODES)
+                .mapToDouble(node -> Child.findMetric(ports[2 * NODES + node], "trellis_keys_silent")
+                        .orElse(0))
+                .sum();
     }
 
     @Override

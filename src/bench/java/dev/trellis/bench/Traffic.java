@@ -52,6 +52,7 @@ final class Traffic {
     final List<List<String>> paths =
             Stream.<List<String>>generate(ArrayList::new).limit(KEYS).toList();
     final Classifier learned = ((ClassifierDefinition) classifier.definition()).classifier();
+    final WatchedKeys watched;
     int classified;
     int bad;
     final AtomicLong sent = new AtomicLong();
@@ -74,6 +75,13 @@ final class Traffic {
         this.producer = producer;
         random = new SplittableRandom(seed);
         simulator = new Simulator(hmm.hmm(), KEYS, seed);
+        watched = new WatchedKeys(
+                seed,
+                (observation, key) -> send(
+                        "observations",
+                        WatchedKeys.name(key),
+                        key % 3 == 0,
+                        writers.get(1).write(observation)));
     }
 
     private void expect(Result result) {
@@ -104,6 +112,8 @@ final class Traffic {
             bad++;
         } else if (kind < 60) {
             classify(Integer.toString(classified++), Samples.labelled(random));
+        } else if (kind >= 850) {
+            watched.step(sent.get());
         } else {
             int key = random.nextInt(KEYS);
             Event event = simulator.next(key).withLabel(null);
@@ -152,9 +162,10 @@ final class Traffic {
                 (written, fault) -> failure.compareAndSet(null, fault));
     }
 
-    /** Sends the last labels and ends every sequence. */
+    /** Sends the last labels and ends the sequences. */
     void finish() {
         later.forEach(Runnable::run);
+        watched.finish();
         for (int key = 0; key < KEYS; key++) {
             oracle.end("k" + key);
             send("observations", "k" + key, key % 3 == 0, writers.get(0).write(Observation.end("hmm")));

@@ -1,5 +1,7 @@
 package dev.trellis.service.metrics;
 
+import dev.trellis.engine.event.Result;
+import dev.trellis.engine.event.Subject;
 import dev.trellis.model.Model;
 import dev.trellis.service.wire.Channel;
 import dev.trellis.support.FixedModels;
@@ -14,6 +16,10 @@ import org.openjdk.jmh.annotations.State;
 /** What the metrics cost: every meter that an event can touch, on every event, and a scrape. */
 @State(Scope.Thread)
 public class MetersBenchmark {
+    /** The meters look only at whether a result is an alert, so one stands for all others. */
+    private static final Result.Finding FINDING =
+            new Result.Run(new Subject("k", "bench", "v"), "sequence", "s0", 0, 0, 0, 0, true, null);
+
     /** The states. */
     @Param("16")
     public int shape;
@@ -43,8 +49,8 @@ public class MetersBenchmark {
         share.announced();
         share.decided(3, true);
         partition.of("bench").grew(20);
-        meters.of("bench").published(Channel.BELIEFS);
-        meters.of("bench").published(Channel.DECODED);
+        meters.of("bench").published(Channel.BELIEFS, FINDING);
+        meters.of("bench").published(Channel.DECODED, FINDING);
     }
 
     @Benchmark
