@@ -204,7 +204,7 @@ final class Faults implements AutoCloseable {
         begun.set(count + 1);
         sending.join();
         drain();
-        awaitSilence(traffic.watched.open.size());
+        resumeAfterACrash(traffic);
     }
 
     /** The audit reads the table's whole history, which compaction would thin out in a long run. */
@@ -369,6 +369,15 @@ final class Faults implements AutoCloseable {
                     return IntStream.range(0, NODES)
                             .allMatch(node -> Child.isReady(ports[2 * NODES + node]) && lag(node) == 0);
                 });
+    }
+
+    /** A backlog silences no key, so on a busy machine none may have resumed yet. This also shows that silence is stored. */
+    private void resumeAfterACrash(Traffic traffic) throws Exception {
+        awaitSilence(traffic.watched.open.size());
+        inflict(Kind.KILL, random.nextInt(NODES), traffic);
+        traffic.resume();
+        drain();
+        awaitSilence(traffic.watched.open.size());
     }
 
     /** The keys that were left open go silent once the watermark has passed them. The audit counts any that never do. */

@@ -162,16 +162,25 @@ final class Traffic {
                 (written, fault) -> failure.compareAndSet(null, fault));
     }
 
-    /** Sends the last labels and ends the sequences. */
+    /** Sends the last labels and ends every sequence but the watched ones. */
     void finish() {
         later.forEach(Runnable::run);
-        watched.finish();
         for (int key = 0; key < KEYS; key++) {
             oracle.end("k" + key);
             send("observations", "k" + key, key % 3 == 0, writers.get(0).write(Observation.end("hmm")));
         }
-        producer.flush();
         oracle.close();
+        flush();
+    }
+
+    /** Sends the watched keys' last records. */
+    void resume() {
+        watched.finish(sent.get() + 1);
+        flush();
+    }
+
+    private void flush() {
+        producer.flush();
         if (failure.get() != null) {
             throw new IllegalStateException("the harness could not write its input", failure.get());
         }

@@ -106,10 +106,11 @@ final class WatchedKeys {
         sender.accept(Observation.end(MODEL.name()), key);
     }
 
-    /** Ends every other key. The rest must go silent. */
-    void finish() {
+    /** Ends every other key. The rest have one more event, and must then go silent again. */
+    void finish(long place) {
         for (int key = 0; key < KEYS; key += 2) {
             end(key);
+            observe(key + 1, new Event(place, null, null, reading(key + 1)));
         }
         oracle.close();
     }
