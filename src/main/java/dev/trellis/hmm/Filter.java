@@ -127,6 +127,12 @@ public sealed class Filter permits Decoder {
         }
     }
 
+    /** Takes a row whose inputs have been derived, one ordinary step on. Returns false if it is impossible. */
+    @Internal
+    public boolean observeDerived(double[] row) {
+        return step(workspace.hmm.transitions, row, 0, length);
+    }
+
     /** Takes a row whose inputs have been derived. */
     boolean step(Transitions transitions, double[] rows, int at, long time) {
         Emission emission = workspace.emit(rows, at);
