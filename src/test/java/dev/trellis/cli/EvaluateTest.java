@@ -61,6 +61,7 @@ class EvaluateTest {
                         "events scored|8",
                         "log-likelihood per event|" + decimal((Math.log(0.5) + Math.log(0.25)) / 2),
                         "changes per 1000 events|250.00",
+                        "alerts per 1000 events|0.00",
                         "events labelled|7",
                         "accuracy, filtered|" + decimal(5 / 7.0),
                         "baseline: majority|" + decimal(4 / 7.0),

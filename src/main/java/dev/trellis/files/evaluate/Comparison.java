@@ -59,7 +59,8 @@ public final class Comparison {
                 hmmRow("events impossible", (score, hmm) -> Long.toString(hmm.impossible())),
                 hmmRow("log-likelihood", (score, hmm) -> score.events() == 0 ? NONE : decimal(hmm.logLikelihood(), 2)),
                 hmmRow("log-likelihood per event", (score, hmm) -> decimal(hmm.logLikelihood() / score.events())),
-                hmmRow("changes per 1000 events", (score, hmm) -> decimal(1000.0 * hmm.changes() / score.events(), 2)));
+                hmmRow("changes per 1000 events", (score, hmm) -> decimal(1000.0 * hmm.changes() / score.events(), 2)),
+                hmmRow("alerts per 1000 events", (score, hmm) -> decimal(1000.0 * hmm.alerts() / score.events(), 2)));
     }
 
     private Stream<List<String>> labelRows() {

@@ -45,7 +45,7 @@ final class HmmScoring implements Scoring, SequenceRun.Listener {
         labels = new ArrayList<>(hmm.states());
         readings = keepReadings ? new Readings(hmm) : null;
         int kept = readings == null ? 0 : readings.fields().size();
-        run = new SequenceRun(model, new SequenceRun.Detail(hmm.size(), 0, false, kept), this);
+        run = SequenceRun.countingAlerts(model, new SequenceRun.Detail(hmm.size(), 0, false, kept), this);
     }
 
     @Override
@@ -107,6 +107,7 @@ final class HmmScoring implements Scoring, SequenceRun.Listener {
                 logLikelihood,
                 rejectedAsImpossible + run.restarts(),
                 run.changes(),
+                run.alerts(),
                 decoded.report(),
                 run.unknownSymbols(),
                 readings);

@@ -37,6 +37,7 @@ record Score(
             double logLikelihood,
             long impossible,
             long changes,
+            long alerts,
             ClassifierQuality.Report decoded,
             List<String> unknownSymbols,
             @Nullable Readings readings) {}

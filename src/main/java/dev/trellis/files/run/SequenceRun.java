@@ -34,6 +34,7 @@ public final class SequenceRun implements AutoCloseable {
     private final Map<String, Long> unknown = new TreeMap<>();
     private Row stepped = Row.of();
     private long changes;
+    private long alerts;
     private long restarts;
 
     /**
@@ -95,12 +96,22 @@ public final class SequenceRun implements AutoCloseable {
     }
 
     public SequenceRun(Model model, Detail detail, Listener listener) {
+        this(model, detail, listener, Set.of(HmmSettings.BELIEFS, HmmSettings.DECODED));
+    }
+
+    /** A run that also scores anomalies, for {@link #alerts}. */
+    public static SequenceRun countingAlerts(Model model, Detail detail, Listener listener) {
+        return new SequenceRun(
+                model, detail, listener, Set.of(HmmSettings.BELIEFS, HmmSettings.DECODED, HmmSettings.ALERTS));
+    }
+
+    private SequenceRun(Model model, Detail detail, Listener listener, Set<String> results) {
         HmmDefinition definition = model.as(HmmDefinition.class, HmmDefinition.KIND);
         this.listener = listener;
         states = new Symbols(definition.hmm().states());
         rows = new WaitingRows(detail.smooth ? states.size() : 0, detail.kept);
         smoothing = detail.smooth ? new FileSmoothing(definition.hmm(), rows) : null;
-        Model frozen = frozen(model, Set.of(HmmSettings.BELIEFS, HmmSettings.DECODED), detail.top, detail.forecast);
+        Model frozen = frozen(model, results, detail.top, detail.forecast);
         run = new LocalRun(frozen, model.name(), this::take, new Monitor(), false);
         chains = run.newStore(10);
     }
@@ -159,6 +170,11 @@ public final class SequenceRun implements AutoCloseable {
         return changes;
     }
 
+    /** How many anomalies the service would have raised, if they are counted. */
+    public long alerts() {
+        return alerts;
+    }
+
     /** How many events were impossible where they stood, and so began a new sequence. */
     public long restarts() {
         return restarts;
@@ -175,6 +191,10 @@ public final class SequenceRun implements AutoCloseable {
     private void take(Result result) {
         if (result instanceof Result.Rejection rejection) {
             listener.rejected(rows.refuse(rejection.origin().offset()), rejection);
+            return;
+        }
+        if (result instanceof Result.Alert) {
+            alerts++;
             return;
         }
         KeyedStore.Key key =

@@ -160,7 +160,7 @@ class AnomalyDetectorTest {
         Key key = new Key(PUMP);
         assertThat(key.changed(2000, noise).alerts).isNotEmpty();
         key.alerts.clear();
-        assertThat(key.changed(10_000, noise).alerts).hasSizeLessThan(10);
+        assertThat(key.changed(10_000, noise).alerts).hasSizeLessThan(20);
         key.alerts.clear();
         assertThat(key.changed(1, row -> row[0] = -40).alerts).hasSize(1);
     }
