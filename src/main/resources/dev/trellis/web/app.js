@@ -1,76 +1,54 @@
-// Asks the API every two seconds, and shows the service's health, one model and the latest rejections.
-import { overTime } from "./charts.js";
-import { classifierView } from "./classifier.js";
-import { card, clock, count, el, empty, get, link, table } from "./dom.js";
-import { hmmView } from "./hmm.js";
-import { frameView, networkView } from "./network.js";
+// The page: the service's health, one model, and the causes of rejections.
+import { link, modelPath, useApi, useRoute } from "./api.js";
+import { ClassifierView } from "./classifier.js";
+import { counted } from "./format.js";
+import { Health, Rejections, Status } from "./health.js";
+import { HmmView } from "./hmm.js";
+import { FrameView, NetworkView } from "./network.js";
+import { Fragment, card, code, empty, h, outdated, warning } from "./parts.js";
 
-const PERIOD = 2000;
-const VIEWS = { hmm: hmmView, classifier: classifierView, network: networkView, ising: frameView };
-const byId = (id) => document.getElementById(id);
+const VIEWS = { hmm: HmmView, classifier: ClassifierView, network: NetworkView, ising: FrameView };
 
-const gauges = [
-  { title: "Throughput of this instance", field: "events", unit: "events/s" },
-  { title: "Lag of the whole service", field: "lag", unit: "records waiting" },
-  { title: "Latency from record to result", field: "latency", unit: "ms, mean" },
-].map((gauge) => ({ ...gauge, figure: el("div", { class: "figure" }, "–"), chart: el("div") }));
+// The status needs neither Kafka nor another instance, so a service that takes this long is in trouble.
+const STATUS_PATIENCE = 3000;
 
-let shown = { id: null };
-
-function showStatus(text, ready) {
-  byId("status").textContent = `${ready ? "✓" : "!"} ${text[0].toUpperCase()}${text.slice(1)}`;
-  byId("status").classList.toggle("ready", ready);
+function tabs(models, chosen) {
+  const tab = (model) => h("a", { key: model.name, href: link({ model: model.name }), "aria-current": model === chosen ? "page" : undefined },
+    model.name, " ", h("small", null, model.kind));
+  return h("nav", { "aria-label": "Models" }, models.map(tab), chosen && h("span", { class: "muted" }, "version ", code(chosen.version)));
 }
 
-function showHealth({ name, instances, samples }) {
-  byId("service").textContent = `${name}.* on ${instances} ${instances === 1 ? "instance" : "instances"}`;
-  for (const { field, unit, figure, chart } of gauges) {
-    const value = samples.at(-1)?.[field] ?? null;
-    figure.replaceChildren(value === null ? "–" : count(value), el("small", {}, unit));
-    overTime(chart, samples, field);
-  }
+function Model({ details, route }) {
+  const model = details.data;
+  const latest = useApi(`${modelPath(model.name)}/results`);
+  return h(Fragment, null, outdated(details.error ? details : latest),
+    h("div", { class: "grid" }, h(VIEWS[model.kind], { model, latest: latest.data ?? {}, route: { ...route, model: model.name } })));
 }
 
-async function showModels(models) {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const model = models.find(({ name }) => name === wanted.get("model")) ?? models.find(({ kind }) => kind === "hmm") ?? models[0];
-  const id = JSON.stringify([models.map(({ name, version }) => [name, version]), model?.name, wanted.get("key")]);
-  if (id !== shown.id) {
-    const view = model && VIEWS[model.kind](model.name, wanted.get("key"));
-    const tab = (one) => el("a", { href: link(one.name), "aria-current": one === model ? "page" : undefined }, one.name, el("small", {}, one.kind));
-    byId("models").replaceChildren(...models.map(tab), el("span", { class: "muted" }, model ? ["version ", el("code", {}, model.version)] : null));
-    byId("model").replaceChildren(...(view?.cards ?? [card("Models", "three", empty("No models yet. Publish one with ", el("code", {}, "trellis model put FILE")))]));
-    shown = { id, view };
-  }
-  const { view } = shown;
-  const details = model && (await get(`models/${encodeURIComponent(model.name)}`));
-  if (details) await view.update(details);
+function noModel(name) {
+  return card("no-model", "Models", "", name === undefined
+    ? empty("No models yet. Publish one with ", code("trellis model put FILE"))
+    : empty("There is no such model: ", code(name)));
 }
 
-function showRejections(rejections) {
-  byId("rejections").replaceChildren(table(["Time", "Reason", "Model", "Key", "Cause", "Record"], rejections.map((one) => [
-    clock(one.at), el("code", {}, one.reason), one.model, one.key, one.message,
-    el("span", { class: "muted", title: one.original ?? undefined }, `${one.topic} [${one.partition}] at ${one.offset}`),
-  ]), "Nothing has been rejected."));
+function App() {
+  const route = useRoute();
+  const status = useApi("status", STATUS_PATIENCE);
+  const models = useApi("models").data;
+  const chosen = route.model === undefined ? (models?.find(({ kind }) => kind === "hmm") ?? models?.[0]) : models?.find(({ name }) => name === route.model);
+  const details = useApi(chosen ? modelPath(chosen.name) : null);
+  const partial = details.data?.partial;
+  return h(Fragment, null,
+    h("header", null,
+      h("h1", null, h("img", { src: "icon.svg", alt: "", width: 28, height: 28 }), "Trellis"),
+      h("span", { class: "muted" }, status.data && `${status.data.name}.* on ${counted(status.data.instances, "instance")}`),
+      h(Status, { status, partial })),
+    h("main", { class: status.error ? "stale" : undefined },
+      h(Health, { status }),
+      tabs(models ?? [], chosen),
+      warning(partial && "The counts are partial: an instance does not answer, or partitions are moving."),
+      details.data ? h(Model, { key: chosen.name, details, route }) : models && !chosen ? noModel(route.model) : outdated(details),
+      h(Rejections)));
 }
 
-async function refresh() {
-  try {
-    const status = await get("status");
-    showHealth(status);
-    if (status.status !== "ready") showStatus(status.status, false);
-    await Promise.all([get("models").then(showModels), get("rejections").then(showRejections)]);
-    showStatus(status.status, status.status === "ready");
-  } catch (failure) {
-    showStatus(failure instanceof TypeError ? "the service does not answer" : failure.message, false);
-  }
-}
-
-async function follow() {
-  if (!document.hidden) await refresh();
-  setTimeout(follow, PERIOD);
-}
-
-byId("health").append(...gauges.map((gauge) => card(gauge.title, "", gauge.figure, gauge.chart)));
-addEventListener("hashchange", refresh);
-follow();
+preact.render(h(App), document.body);

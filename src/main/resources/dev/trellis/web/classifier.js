@@ -1,38 +1,50 @@
-// A classifier: how its served predictions have fared.
-import { bars, card, count, el, empty, percent, table } from "./dom.js";
+// A classifier: its latest predictions, and how those with a label have fared.
+import { count, counted, own, percent, sum, when } from "./format.js";
+import { Fragment, bars, card, empty, figure, h, note, results, table } from "./parts.js";
 
-const MOST_CLASSES = 12;
+// The empty name stands for no class, which is all that a classifier can say before it has learned anything.
+const named = (name) => name || "(no class)";
 
-export function classifierView() {
-  const [accuracy, confusion] = [el("div"), el("div", { class: "confusion" })];
-  return {
-    cards: [card("Accuracy beside its baselines", "", accuracy), card("Confusion: a row for each label, a column for each predicted class", "two", confusion)],
-    update({ quality }) {
-      const judged = quality.reduce((sum, report) => sum + report.judged, 0);
-      const mean = (field) => quality.reduce((sum, report) => sum + report[field] * report.judged, 0) / judged;
-      const bar = (name, field, colour) => ({ name, share: mean(field), text: percent(mean(field)), colour });
-      accuracy.replaceChildren(judged === 0 ? empty("No prediction has met its label yet.") : el("div", {},
-        el("div", { class: "figure" }, percent(mean("accuracy")), el("small", {}, `of ${count(judged)} labelled events`)),
-        bars([bar("This model", "accuracy", 1), bar("Majority class", "majority", -1), bar("Repeat last label", "repeatLast", -1)]),
-        el("p", { class: "muted" }, `Log loss ${mean("logLoss").toFixed(3)}. Counted since each instance started.`)));
-      confusion.replaceChildren(confusionTable(quality));
-    },
-  };
+function accuracy({ quality, partial }) {
+  const judged = sum(quality.map((report) => report.judged));
+  if (judged === 0) return empty("No prediction has met its label since the instances started.");
+  const mean = (field) => sum(quality.map((report) => report[field] * report.judged)) / judged;
+  const bar = (name, field, colour) => ({ name, share: mean(field), text: percent(mean(field)), colour });
+  return h(Fragment, null,
+    figure(percent(mean("accuracy")), `of ${counted(judged, "labelled event")}${partial ? " (partial)" : ""}`),
+    bars([bar("This model", "accuracy", 1), bar("Majority class", "majority", -1), bar("Repeat last label", "repeatLast", -1)]),
+    note(`Log loss ${mean("logLoss").toFixed(3)}. Counted since each instance started.`));
 }
 
-function confusionTable(reports) {
-  const cells = reports.flatMap((report) => Object.entries(report.confusion)
-    .flatMap(([label, row]) => Object.entries(row).map(([predicted, events]) => ({ label, predicted, events }))));
-  const sum = (test) => cells.filter(test).reduce((total, cell) => total + cell.events, 0);
-  const labels = [...new Set(cells.map((cell) => cell.label))].map((label) => [label, sum((cell) => cell.label === label)])
-    .sort((a, b) => b[1] - a[1]).slice(0, MOST_CLASSES).map(([label]) => label);
-  // The empty name stands for no class, which is all that a classifier can say before it has learned anything.
-  const columns = cells.some((cell) => cell.predicted === "") ? [...labels, ""] : labels;
-  const share = (part, whole) => (whole === 0 ? "–" : percent(part / whole));
-  const row = (label) => {
-    const events = (predicted) => sum((cell) => cell.label === label && cell.predicted === predicted);
-    return [label, ...columns.map((predicted) => el(predicted === label ? "b" : "span", {}, count(events(predicted)))),
-      share(events(label), sum((cell) => cell.label === label)), share(events(label), sum((cell) => cell.predicted === label))];
-  };
-  return table(["", ...columns.map((name) => name || "(no class)"), "Recall", "Precision"], labels.map(row), "Nothing to compare yet.");
+/** Every class that was a label or a prediction, with what its events were taken for, over all instances. */
+function classesOf(reports) {
+  const classes = new Map();
+  const of = (name) => classes.get(name) ?? classes.set(name, { name, events: 0, predicted: 0, takenFor: new Map() }).get(name);
+  for (const [label, row] of reports.flatMap((report) => Object.entries(report.confusion))) {
+    for (const [predicted, events] of Object.entries(row)) {
+      of(label).events += events;
+      of(label).takenFor.set(predicted, (of(label).takenFor.get(predicted) ?? 0) + events);
+      of(predicted).predicted += events;
+    }
+  }
+  classes.delete("");
+  return [...classes.values()].sort((a, b) => a.events - b.events || a.name.localeCompare(b.name));
+}
+
+function classRow({ name, events, predicted, takenFor }) {
+  const share = (whole) => (whole === 0 ? "–" : percent((takenFor.get(name) ?? 0) / whole));
+  const mistakes = [...takenFor].filter(([other]) => other !== name).sort((a, b) => b[1] - a[1]);
+  return { id: name, cells: [h("b", null, name), count(events), share(events), share(predicted), mistakes.map(([other, times]) => `${named(other)} (${count(times)})`).join(", ") || "–"] };
+}
+
+function prediction(result) {
+  const probability = result.class === null ? undefined : own(result.probabilities, result.class);
+  return [when(result.time), result.key ?? "–", result.id ?? "–", h("b", null, named(result.class)), probability === undefined ? "–" : percent(probability), result.label ?? "–", result.ignored.join(", ") || "–"];
+}
+
+export function ClassifierView({ model, latest }) {
+  return h(Fragment, null,
+    card("accuracy", "Accuracy beside its baselines", "", accuracy(model)),
+    card("classes", "Classes, the rarest first", "two", table(["Class", "Labelled", "Recall", "Precision", "Mistaken for"], classesOf(model.quality).map(classRow), "Nothing to compare yet.")),
+    card("predictions", "Latest predictions", "three", results(latest.classifications, "predictions", ["Time", "Key", "Event", "Class", "Probability", "Label", "Ignored"], prediction)));
 }

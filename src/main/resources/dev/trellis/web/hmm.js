@@ -1,82 +1,78 @@
-// An HMM: its states and transitions, its keys, and what has just happened to them.
-import { bars, card, chip, clock, colour, count, el, empty, link, percent, picture, pixels, short, svg, table } from "./dom.js";
-import { keyView } from "./key.js";
+// An HMM: which keys are in which state, which need attention, and what has just happened to them.
+import { amendRoute, link, modelPath, query, useApi } from "./api.js";
+import { count, own, percent, sum, when } from "./format.js";
+import { KeyView, blame } from "./key.js";
+import { Fragment, bars, card, code, figure, h, note, outdated, results, stateChip, table, useEffect, useLayoutEffect, useState, warning } from "./parts.js";
+import { transitions } from "./transitions.js";
 
-const MOST_IN_A_RING = 8;
-const MOST_BARS = 12;
+const PAGE = 50;
 
-export function hmmView(name, chosenKey) {
-  const [graph, keys, changes, surprising] = [el("div"), el("div"), el("div"), el("div")];
-  const key = keyView(name, chosenKey);
-  return {
-    cards: [
-      card("One key, live", "two", key.body),
-      card("States and transitions", "", graph),
-      card("Keys in each state", "", keys),
-      card("Latest changes", "", changes),
-      card("Most surprising keys", "", surprising),
-    ],
-    async update(model) {
-      const state = (which) => chip(which, model.states.indexOf(which));
-      const toKey = (record) => el("a", { href: link(name, record.key) }, record.key);
-      graph.replaceChildren(transitions(model));
-      keys.replaceChildren(keysByState(model));
-      changes.replaceChildren(table(["Time", "Key", "From", "To"],
-        model.changes.map((change) => [clock(change.time), toKey(change), change.previous === null ? "–" : state(change.previous), state(change.state)]),
-        "No state has reached the model's confidence yet."));
-      surprising.replaceChildren(table(["Time", "Key", "State", "Surprise"],
-        model.surprising.map((belief) => [clock(belief.time), toKey(belief), state(belief.state), (belief.surprise / belief.count).toFixed(1)]),
-        "No beliefs yet."));
-      await key.update(model);
-    },
-  };
-}
+const showKey = () => document.getElementById("key").scrollIntoView({ block: "nearest" });
+const keyLink = (route, key) => h("a", { href: link({ ...route, key }), onClick: showKey }, key);
 
-function keysByState(model) {
-  const entries = Object.entries(model.keys);
-  const total = entries.reduce((sum, [, keys]) => sum + keys, 0);
-  if (total === 0) return empty("No open sequences. Send events with ", el("code", {}, `trellis send ${model.name} FILE`));
-  const shown = entries.sort((a, b) => b[1] - a[1]).slice(0, MOST_BARS).sort((a, b) => model.states.indexOf(a[0]) - model.states.indexOf(b[0]));
-  return el("div", {},
-    el("div", { class: "figure" }, count(total), el("small", {}, total === 1 ? "open sequence" : "open sequences")),
-    bars(shown.map(([name, keys]) => ({ name, share: keys / total, text: count(keys), colour: model.states.indexOf(name) }))));
-}
-
-function transitions({ states, transitions: matrix }) {
-  const size = states.length;
-  if (matrix.length === 0) return empty(`${count(size)} states are too many to draw.`);
-  if (size <= MOST_IN_A_RING) return ring(states, matrix);
-  return el("div", {},
-    pixels(size, size, (cell) => [0, 114, 178, 255 * Math.sqrt(matrix[Math.floor(cell / size)][cell % size])]),
-    el("p", { class: "muted" }, "A row for each state that a key moves from. Stronger is likelier."));
-}
-
-function ring(states, matrix) {
-  const [width, height, radius] = [400, 320, states.length > 5 ? 20 : 27];
-  const places = states.map((state, i) => {
-    const angle = (2 * Math.PI * (i + 0.5)) / states.length + (states.length === 2 ? Math.PI / 2 : Math.PI);
-    return states.length === 1 ? [width / 2, height / 2] : [width / 2 + 160 * Math.cos(angle), height / 2 + 122 * Math.sin(angle)];
+function counts(model, route) {
+  const total = sum(Object.values(model.keys));
+  const waiting = total - sum(Object.values(model.announced));
+  const bar = (id, name, keys, colour, filter) => ({
+    id, name, colour, share: keys / Math.max(1, total), text: count(keys), href: link({ model: model.name, ...filter }),
+    current: route.state === filter.state && route.silent === filter.silent,
   });
-  const edges = matrix.flatMap((row, from) => row.map((p, to) => (from !== to && p >= 0.001 ? edge(places[from], places[to], radius, p, states.length <= 5) : null)));
-  const nodes = places.map(([x, y], i) => svg("g", {},
-    svg("title", {}, `${states[i]}: stays with probability ${matrix[i][i]}`),
-    svg("circle", { cx: x, cy: y, r: radius, fill: `${colour(i)}33`, stroke: colour(i), "stroke-width": 3 }),
-    svg("text", { x, y: y + 4, "text-anchor": "middle" }, `${Math.round(100 * matrix[i][i])}%`),
-    svg("text", { x, y: y < height / 2 ? y - radius - 7 : y + radius + 16, "text-anchor": "middle", "font-weight": 600, class: "halo" }, short(states[i], 14))));
-  return picture(width, height, "States, each with its probability of staying, and the moves between them", edges, nodes);
+  // After a new version, a key keeps its old state until its next event.
+  const states = [...new Set([...model.states, ...Object.keys(model.announced)])];
+  return h(Fragment, null,
+    figure(count(total), `open ${total === 1 ? "sequence" : "sequences"}${model.partial ? " (partial)" : ""}`),
+    h("div", { class: "scroll" }, bars(states.map((state) => bar(state, state, own(model.announced, state) ?? 0, model.states.indexOf(state), { state })))),
+    h("div", { class: "apart" }, bars([bar("silent", "silent", model.silent, -1, { silent: "true" })])),
+    waiting > 0 && note(`${count(waiting)} without an announced state yet.`),
+    total === 0 && !model.partial && note("Send events with ", code(`trellis send ${model.name} FILE`)));
 }
 
-/** An arrow that bends to its right, so that the two directions between two states stay apart. */
-function edge([x1, y1], [x2, y2], radius, probability, labelled) {
-  const length = Math.hypot(x2 - x1, y2 - y1);
-  const [bendX, bendY] = [(x1 + x2) / 2 + (30 * (y1 - y2)) / length, (y1 + y2) / 2 + (30 * (x2 - x1)) / length];
-  const rim = (x, y) => {
-    const share = (radius + 3) / Math.hypot(bendX - x, bendY - y);
-    return [x + (bendX - x) * share, y + (bendY - y) * share];
+/** It has its own copy of the text, because the address follows a moment later and would undo fast typing. */
+function SearchBox({ search }) {
+  const [text, setText] = useState(search);
+  useLayoutEffect(() => {
+    if (document.activeElement?.id !== "search") setText(search);
+  }, [search]);
+  const onInput = ({ target }) => {
+    setText(target.value);
+    amendRoute({ search: target.value || undefined, after: undefined });
   };
-  const [start, end] = [rim(x1, y1), rim(x2, y2)];
-  const along = (from, bend, to) => 0.42 * from + 0.46 * bend + 0.12 * to;
-  return svg("g", {},
-    svg("path", { class: "edge", d: `M${start}Q${bendX},${bendY} ${end}`, "stroke-width": 0.8 + 4 * Math.sqrt(probability), "marker-end": "url(#arrow)" }),
-    labelled ? svg("text", { x: along(start[0], bendX, end[0]), y: along(start[1], bendY, end[1]) + 4, "text-anchor": "middle", class: "muted halo" }, percent(probability)) : null);
+  return h("input", { id: "search", type: "search", placeholder: "Keys that begin with…", "aria-label": "Find a key", value: text, onInput });
+}
+
+function keyList(model, route, page) {
+  const filtered = route.state !== undefined || route.silent !== undefined;
+  const row = (one) => ({ id: one.key, current: one.key === route.key, cells: [
+    keyLink(route, one.key), [stateChip(model, one.state), " ", one.silent && h("b", { class: "badge" }, "silent")], when(route.silent ? one.time : one.since),
+  ] });
+  return card("keys", route.silent ? "Silent keys" : filtered ? `Keys in ${route.state}` : "All keys", "",
+    h(SearchBox, { search: route.search ?? "" }),
+    outdated(page), warning(page.data?.partial && "This list is partial."),
+    table(["Key", "State", route.silent ? "Last event" : "Since"], (page.data?.keys ?? []).map(row), page.data ? "No open sequence matches." : "Looking for keys…"),
+    h("div", { class: "legend" },
+      filtered && h("a", { href: link({ model: model.name, key: route.key, search: route.search }) }, "All keys"),
+      route.after !== undefined && h("a", { href: link({ ...route, after: undefined }) }, "First page"),
+      page.data?.next && h("a", { id: "next", href: link({ ...route, after: page.data.next }) }, "Next page")));
+}
+
+export function HmmView({ model, latest, route }) {
+  const { state, silent, search, after } = route;
+  const page = useApi(`${modelPath(model.name)}/keys?${query({ state, silent, search, after, limit: PAGE })}`);
+  const suggested = page.data && (page.data.keys[0] ?? (state === undefined && silent === undefined ? latest.beliefs?.records[0] : undefined))?.key;
+  // The key goes into the address, so that a reload or a shared link shows the same one.
+  useEffect(() => {
+    if (route.key === undefined && suggested !== undefined) amendRoute({ model: model.name, key: suggested });
+  }, [route.key, suggested]);
+  const start = (record) => [when(record.time), keyLink(route, record.key)];
+  return h(Fragment, null,
+    card("counts", "Keys by announced state", "", counts(model, route)),
+    keyList(model, route, page),
+    card("anomalies", "Latest anomalies", "", results(latest.anomalies, "anomalies", ["Time", "Key", "Fields to blame"], (alert) => [...start(alert), blame(alert)])),
+    h(KeyView, { key: route.key, model, name: route.key }),
+    h("div", { class: "stack" },
+      card("transitions", "States and transitions", "", transitions(model)),
+      card("changes", "Latest changes", "", results(latest.changes, "changes", ["Time", "Key", "From", "To"],
+        (change) => [...start(change), stateChip(model, change.previous), stateChip(model, change.state)]))),
+    card("beliefs", "Latest beliefs", "three", results(latest.beliefs, "beliefs", ["Time", "Key", "State then", "Probability"],
+      (belief) => [...start(belief), stateChip(model, belief.state), percent(belief.probability)])));
 }

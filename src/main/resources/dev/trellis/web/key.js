@@ -1,67 +1,74 @@
-// One key, found by search and followed live.
-import { sequence } from "./charts.js";
-import { chip, count, el, empty, get, link, percent } from "./dom.js";
+// One key, followed live: its state and since when, its path, the readings behind it, and its alerts.
+import { modelPath, query, useApi } from "./api.js";
+import { Beliefs, Readings } from "./charts.js";
+import { count, counted, own, percent, sum, when } from "./format.js";
+import { Fragment, Steady, absence, card, empty, h, note, outdated, results, stateChip, table } from "./parts.js";
+import { timelineOf } from "./timeline.js";
 
-const MOST_EVENTS = 150;
 const MOST_LINES = 8;
+const MOST_CHARTS = 6;
 
-export function keyView(model, chosen) {
-  const path = `models/${encodeURIComponent(model)}`;
-  const suggestions = el("datalist", { id: "keys" });
-  const input = el("input", { type: "search", list: "keys", placeholder: "Find a key", "aria-label": "Find a key", value: chosen ?? undefined });
-  const [now, chart, note] = [el("span", { id: "now" }), el("div"), el("div", { class: "legend" })];
-  let key = chosen;
-  let seen = { sequence: null };
+export const blame = (alert) => (alert.score === null ? "–" : `${alert.fields.join(", ") || "–"} (score ${alert.score.toFixed(1)})`);
 
-  input.addEventListener("change", () => (location.hash = link(model, input.value || undefined)));
-  input.addEventListener("input", async () => {
-    const found = await get(`${path}/keys?${new URLSearchParams({ prefix: input.value })}`).catch(() => null);
-    suggestions.replaceChildren(...(found ?? []).map((value) => el("option", { value })));
-  });
+function summary(model, open, latest) {
+  const announced = open?.announced
+    ? [h("b", null, stateChip(model, open.announced)), open.since === null ? "" : ` since ${when(open.since)}`]
+    : open ? "No state has reached the model's confidence" : "The sequence has ended";
+  return h(Steady, null, h("p", { id: "now", class: "legend" },
+    h("span", null, announced),
+    open?.silent && h("b", { class: "badge" }, "silent"),
+    h("span", null, `Last event ${when(latest.time)}`),
+    h("span", { class: "muted" }, `Belief: ${latest.state}, ${percent(latest.probability)}. The sequence has ${counted(latest.index + 1, "event")}.`)));
+}
 
-  /** The topics give only their latest records, so what has been seen is kept here. */
-  function remember(history, current) {
-    if (seen.sequence !== current) seen = { sequence: current, beliefs: new Map(), runs: new Map() };
-    history.beliefs.filter((belief) => belief.sequence === current).forEach((belief) => seen.beliefs.set(belief.index, belief));
-    history.decoded.filter((run) => run.sequence === current).forEach((run) => seen.runs.set(run.from, run));
-    const beliefs = [...seen.beliefs.values()].sort((a, b) => a.index - b.index).slice(-MOST_EVENTS);
-    const runs = [...seen.runs.values()].filter((run) => run.to >= (beliefs[0]?.index ?? 0));
-    seen.beliefs = new Map(beliefs.map((belief) => [belief.index, belief]));
-    seen.runs = new Map(runs.map((run) => [run.from, run]));
-    return { beliefs, runs };
+/** A line for each of the states that have had the most belief. */
+function linesOf(states, beliefs) {
+  const lines = states.map((state) => ({ state, values: beliefs.map((belief) => own(belief.probabilities, state) ?? 0) }));
+  return lines.length <= MOST_LINES ? lines : lines.filter(({ values }) => sum(values) > 0).sort((a, b) => sum(b.values) - sum(a.values)).slice(0, MOST_LINES);
+}
+
+function path(model, timeline) {
+  const lines = linesOf(model.states, timeline.beliefs);
+  const named = new Set([...lines, ...timeline.stays].map(({ state }) => state));
+  return h(Fragment, null,
+    h(Beliefs, { timeline, lines, states: model.states }),
+    h("div", { class: "legend" }, model.states.filter((state) => named.has(state)).map((state) => stateChip(model, state)),
+      h("span", { class: "muted" }, "Lines: belief. Band: the path, hatched where undecided. Dashes: alerts.",
+        timeline.beliefs.some((belief) => belief.count > 1) && " A batch has one belief, at its end.",
+        !timeline.timed && " These events share their times, so the axis counts events.")));
+}
+
+function readingCharts(model, timeline, found) {
+  if (timeline.readings.length === 0) {
+    return note(!found || found.reach === "searching" ? "Looking for the readings…" : "The readings are not at hand: they have expired, or lie too far back in the input topics.");
   }
+  const numbers = (field) => timeline.readings.map(({ values }) => (own(values, field)?.trim() ? Number(values[field]) : null));
+  const charts = model.fields.map((field) => ({ field, values: numbers(field).map((value) => (Number.isFinite(value) ? value : null)) }))
+    .filter(({ values }) => values.some((value) => value !== null));
+  return h("div", null,
+    charts.slice(0, MOST_CHARTS).map(({ field, values }) => h("div", { key: field }, h("h3", null, field), h(Readings, { timeline, field, values, states: model.states }))),
+    charts.length > MOST_CHARTS && note("The other fields are in the table of readings."),
+    timeline.readings[0].index > timeline.beliefs[0].index && note("Earlier readings are not at hand."));
+}
 
-  function show(states, open, history) {
-    const latest = open ?? history.beliefs.at(-1);
-    if (!latest) return clear(key === null ? "No key to follow yet." : "This key has no open sequence and no recent results.");
-    if (open) history.beliefs.push(open);
-    const { beliefs, runs } = remember(history, latest.sequence);
-    const weight = (state) => beliefs.reduce((sum, belief) => sum + (Object.hasOwn(belief.probabilities, state) ? belief.probabilities[state] : 0), 0);
-    const shown = states.length <= MOST_LINES ? states : states.map((state) => [state, weight(state)]).sort((a, b) => b[1] - a[1]).slice(0, MOST_LINES).map(([state]) => state);
-    now.replaceChildren(el("b", {}, chip(latest.state, states.indexOf(latest.state))), ` ${percent(latest.probability)} after ${count(latest.index + 1)} events${open ? "" : "; the sequence has ended"}`);
-    note.replaceChildren(...shown.map((state) => chip(state, states.indexOf(state))), el("span", { class: "muted" }, "Lines: belief at each event. Band: the final path, hatched where undecided."));
-    sequence(chart, states, shown, beliefs, [...runs, ...(open?.undecided ?? []).map((stay) => ({ ...stay, open: true }))]);
-  }
+function tables(model, { stays, readings }) {
+  const stay = ({ state, from, to, since, open }) => ({ id: from, cells: [when(since), stateChip(model, state), count(to - from + 1), open ? "undecided" : "final"] });
+  const reading = ({ origin, time, values }) => ({ id: origin, cells: [when(time), Object.entries(values).map(([field, value]) => `${field} ${value}`).join(", ")] });
+  return h(Fragment, null,
+    h("details", { id: "stays" }, h("summary", null, `The path: ${counted(stays.length, "stay")}`), table(["Since", "State", "Events", "Path"], stays.map(stay).reverse(), "The path is not at hand.")),
+    readings.length > 0 && h("details", { id: "readings" }, h("summary", null, `${counted(readings.length, "reading")}, as sent`), table(["Time", "Values"], readings.map(reading).reverse())));
+}
 
-  function clear(message) {
-    chart.chart?.destroy();
-    chart.chart = null;
-    now.replaceChildren();
-    note.replaceChildren(empty(message));
-  }
-
-  return {
-    body: el("div", {}, el("div", { class: "search" }, input, suggestions, now), chart, note),
-    async update(details) {
-      if (key === null) {
-        key = (details.changes[0] ?? details.surprising[0])?.key ?? null;
-        if (document.activeElement !== input) input.value = key ?? "";
-      }
-      if (key === null) return show(details.states, null, { beliefs: [] });
-      const query = new URLSearchParams({ key });
-      // In this order, the runs that were decided before the look-up have as a rule been committed too.
-      const open = await get(`${path}/keys?${query}`);
-      show(details.states, open, await get(`${path}/history?${query}`));
-    },
-  };
+export function KeyView({ model, name }) {
+  const ask = (what) => (name === undefined ? null : `${modelPath(model.name)}/${what}?${query({ key: name })}`);
+  const [open, history] = [useApi(ask("keys")), useApi(ask("history"))];
+  if (name === undefined) return card("key", "One key", "two", empty("No key to follow yet."));
+  const timeline = open.data === undefined ? null : timelineOf(open.data, history.data);
+  return card("key", ["Key ", h("b", null, name)], "two", outdated(open.error ? open : history),
+    timeline
+      ? h(Fragment, null, summary(model, open.data, timeline.latest), path(model, timeline), readingCharts(model, timeline, history.data?.readings), tables(model, timeline))
+      : empty(open.data === undefined ? "Looking for the key…" : `This key has no open sequence. ${absence(history.data?.beliefs, "beliefs for it")}`),
+    history.data?.alerts.records.length > 0
+      ? results(history.data.alerts, "alerts", ["Event's time", "Alert", "State then", "Fields to blame"], (alert) => [when(alert.time), alert.kind, stateChip(model, alert.state), blame(alert)])
+      : note(absence(history.data?.alerts, "alerts for this key")));
 }

@@ -1,5 +1,8 @@
 package dev.trellis.service.client;
 
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -53,9 +56,38 @@ public final class TopicReader implements AutoCloseable {
         return this;
     }
 
-    /** Reads only the partition that a key's records are in. */
-    public TopicReader onlyHomeOf(String key) {
-        return only(partitions.get(Topics.home(key.getBytes(UTF_8), partitions.size())));
+    /** The offsets from one up to, but without, another. */
+    public record Span(long from, long to) {}
+
+    /** What the topic holds now: in the partition that a key's records are in, or without a key in all. */
+    public Map<TopicPartition, Span> spans(@Nullable String key) {
+        List<TopicPartition> asked = key == null ? partitions : List.of(partitions.get(Topics.home(key.getBytes(UTF_8), partitions.size())));
+        Map<TopicPartition, Long> starts = consumer.beginningOffsets(asked);
+        Map<TopicPartition, Span> spans = new HashMap<>();
+        consumer.endOffsets(asked).forEach((partition, end) -> spans.put(partition, new Span(starts.getOrDefault(partition, 0L), end)));
+        return spans;
+    }
+
+    /** Reads these spans, or as much of them as there is time for, and returns what is left of them. */
+    public Map<TopicPartition, Span> readSpans(Map<TopicPartition, Span> spans, BooleanSupplier late, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        Map<TopicPartition, Span> left = new HashMap<>(spans);
+        consumer.pause(partitions);
+        consumer.resume(spans.keySet());
+        spans.forEach((partition, span) -> consumer.seek(partition, span.from));
+        do {
+            ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+            for (TopicPartition partition : List.copyOf(left.keySet())) {
+                long end = requireNonNull(left.remove(partition)).to;
+                records.records(partition).stream().filter(record -> record.offset() < end).forEach(action);
+                long position = consumer.position(partition);
+                if (position < end) {
+                    left.put(partition, new Span(position, end));
+                } else {
+                    consumer.pause(List.of(partition));
+                }
+            }
+        } while (!left.isEmpty() && !late.getAsBoolean());
+        return left;
     }
 
     private TopicReader only(TopicPartition home) {

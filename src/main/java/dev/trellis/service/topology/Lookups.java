@@ -29,6 +29,7 @@ public final class Lookups {
     private final int partitions;
     private final HostInfo self;
     private final OpenPartitions open;
+    private final @Nullable String defaultModel;
 
     /** The key's partition is between owners, or still being restored. */
     public static final class Moving extends RuntimeException {
@@ -44,6 +45,7 @@ public final class Lookups {
         models = shared.models();
         partitions = shared.partitions();
         open = shared.open();
+        defaultModel = shared.defaultModel();
         self = HostInfo.buildFromEndpoint(advertised);
     }
 
@@ -117,6 +119,11 @@ public final class Lookups {
     /** How many partitions all instances share. */
     public int partitions() {
         return partitions;
+    }
+
+    /** The model of the records that name none. */
+    public @Nullable String defaultModel() {
+        return defaultModel;
     }
 
     private static <T> T whileSettled(Supplier<T> query) {

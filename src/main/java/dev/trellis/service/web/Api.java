@@ -1,5 +1,7 @@
 package dev.trellis.service.web;
 
+import dev.trellis.service.metrics.Meters;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.engine.state.DeployedModel;
@@ -27,14 +29,18 @@ final class Api implements AutoCloseable {
     private final Service service;
     private final Peers peers;
     private final KeyPages pages;
+    private final TopicSearches searches;
     private final RecentResults recent;
+    private final Rejections rejections;
     private final ThroughputSampler pulse;
 
     Api(Service service, @Nullable String token) {
         this.service = service;
         peers = new Peers(token, service.lookups());
         pages = new KeyPages(service.lookups(), peers);
-        recent = new RecentResults(service.cluster());
+        searches = new TopicSearches(service.cluster());
+        recent = new RecentResults(searches, new InputEvents(searches, service.cluster(), service.lookups().defaultModel()));
+        rejections = new Rejections(searches, service.cluster());
         pulse = new ThroughputSampler(service.meters());
     }
 
@@ -70,7 +76,7 @@ final class Api implements AutoCloseable {
     }
 
     Reply rejections() {
-        return Reply.json(recent.rejections());
+        return Reply.json(rejections.summary());
     }
 
     Reply model(Context request) {
@@ -82,7 +88,7 @@ final class Api implements AutoCloseable {
                                 model.model(),
                                 peers.askAll(pathOf(model), ModelViews.Counted.class).stream()
                                         .reduce(counted(model), ModelViews.Counted::plus),
-                                recent));
+service.lookups().partitions()));
     }
 
     Reply keys(Context request) {
@@ -97,11 +103,12 @@ final class Api implements AutoCloseable {
                         : pages.all(model.name(), pathOf(model) + "/keys", request));
     }
 
+    Reply results(Context request) {
+        return Reply.json(recent.of(modelOf(request).model()));
+    }
+
     Reply history(Context request) {
-        String model = modelOf(request).name();
-        String key = requireNonNullElse(keyOf(request), "");
-        return Reply.json(Map.of(
-                "beliefs", recent.of(Channel.BELIEFS, model, key), "decoded", recent.of(Channel.DECODED, model, key)));
+        return Reply.json(recent.history(modelOf(request).model(), requireNonNullElse(keyOf(request), "")));
     }
 
     private DeployedModel modelOf(Context request) {
@@ -127,9 +134,9 @@ final class Api implements AutoCloseable {
     }
 
     private ModelViews.Counted counted(DeployedModel model) {
-        return new ModelViews.Counted(
-                service.meters().keys(model),
-                List.of(service.meters().of(model.name()).quality().report()));
+        Meters.Listed listed = service.meters().listed(model);
+        return new ModelViews.Counted(service.meters().keys(model), listed.announced(), listed.silent(),
+                List.of(service.meters().of(model.name()).quality().report()), List.copyOf(service.lookups().running()));
     }
 
     private Reply lookUp(DeployedModel model, String key, boolean forwarded) {
@@ -147,6 +154,6 @@ final class Api implements AutoCloseable {
     @Override
     public void close() {
         pulse.close();
-        recent.close();
+        searches.close();
     }
 }

@@ -1,5 +1,7 @@
 package dev.trellis.service.web;
 
+import java.util.Set;
+
 import dev.trellis.engine.classify.ClassifierQuality;
 import dev.trellis.internal.field.Field;
 import dev.trellis.model.ClassifierDefinition;
@@ -21,12 +23,22 @@ final class ModelViews {
     private ModelViews() {}
 
     /** What one instance, or all of them, have counted for a model. */
-    record Counted(Map<String, Long> keys, List<ClassifierQuality.Report> quality) {
+    record Counted(Map<String, Long> keys, Map<String, Long> announced, long silent, List<ClassifierQuality.Report> quality, List<Integer> partitions) {
         Counted plus(Counted other) {
-            Map<String, Long> sum = new LinkedHashMap<>(keys);
-            other.keys.forEach((state, count) -> sum.merge(state, count, Long::sum));
-            return new Counted(
-                    sum, Stream.concat(quality.stream(), other.quality.stream()).toList());
+            return new Counted(sum(keys, other.keys), sum(announced, other.announced), silent + other.silent,
+                    Stream.concat(quality.stream(), other.quality.stream()).toList(),
+                    Stream.concat(partitions.stream(), other.partitions.stream()).toList());
+        }
+
+        /** Whether each partition was counted once. While one moves, no instance or two may have it. */
+        boolean covers(int all) {
+            return partitions.size() == all && Set.copyOf(partitions).size() == all;
+        }
+
+        private static Map<String, Long> sum(Map<String, Long> some, Map<String, Long> others) {
+            Map<String, Long> sum = new LinkedHashMap<>(some);
+            others.forEach((state, count) -> sum.merge(state, count, Long::sum));
+            return sum;
         }
     }
 
@@ -42,18 +54,17 @@ final class ModelViews {
         return view;
     }
 
-    static Map<String, Object> full(Model model, Counted counted, RecentResults recent) {
+    static Map<String, Object> full(Model model, Counted counted, int partitions) {
         Map<String, Object> view = brief(model);
+        view.put("partial", !counted.covers(partitions));
         Definition definition = model.definition();
         if (definition instanceof HmmDefinition hmm) {
             view.put("transitions", hmm.hmm().size() <= DRAWN_STATES ? hmm.hmm().transitions() : List.of());
             view.put("keys", counted.keys);
-            view.put("changes", recent.changes(model.name()));
-            view.put("surprising", recent.surprising(model.name()));
+            view.put("announced", counted.announced);
+            view.put("silent", counted.silent);
         } else if (definition instanceof ClassifierDefinition) {
             view.put("quality", counted.quality);
-        } else {
-            Optional.ofNullable(recent.inference(model.name())).ifPresent(latest -> view.put("latest", latest));
         }
         if (definition instanceof NetworkDefinition network && network.graph().size() <= DRAWN_VARIABLES) {
             view.put("directed", network.graph().directed());

@@ -35,6 +35,7 @@ final class Routes implements AutoCloseable {
         get(routes, "/api/rejections", api((running, request) -> running.rejections()));
         get(routes, "/api/models", api((running, request) -> running.models()));
         get(routes, "/api/models/{model}", api(Api::model));
+        get(routes, "/api/models/{model}/results", api(Api::results));
         get(routes, "/api/models/{model}/keys", api(Api::keys));
         get(routes, "/api/models/{model}/keys/<key>", api(Api::keys));
         get(routes, "/api/models/{model}/history", api(Api::history));

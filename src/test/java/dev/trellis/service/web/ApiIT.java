@@ -1,5 +1,10 @@
 package dev.trellis.service.web;
 
+import java.util.ArrayList;
+import java.nio.file.Files;
+import com.fasterxml.jackson.databind.JsonNode;
+import static org.awaitility.Awaitility.await;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.trellis.support.Child;
@@ -30,6 +35,33 @@ class ApiIT {
     @TempDir
     Path folder;
 
+    /** The keys of all pages. */
+    private static List<String> keys(String api, String query) {
+        List<String> keys = new ArrayList<>();
+        for (String after = ""; after != null; ) {
+            JsonNode page = Run.parse(Child.get(api + "models/m/keys?" + query + "&after=" + Peers.encode(after)).body());
+            assertThat(page.path("partial").asBoolean(true)).isFalse();
+            assertThat(page.path("keys")).hasSizeLessThanOrEqualTo(5);
+            page.path("keys").forEach(row -> keys.add(row.path("key").asText()));
+            after = page.path("next").textValue();
+        }
+        return keys;
+    }
+
+    @Test
+    void aSourcesEventsAreAKeysReadings() throws Exception {
+        try (Rig rig = new Rig(folder)) {
+            rig.create("plant", 1);
+            Path config = Files.writeString(folder.resolve("trellis.yaml"),
+                    "models: [%s]\nsources: [{topic: %s.plant, model: m, key: pump, fields: {x: inner.x}}]".formatted(rig.file(Samples.two("")), rig.name));
+            String history = rig.serve("data", "--config", config).url() + "api/models/m/history?key=p1";
+            rig.send("plant", null, "{'pump': 'p1', 'inner': {'x': 'b'}}");
+            rig.send("plant", null, "{'pump': 'p2', 'inner': {'x': 'a'}}");
+            rig.read("beliefs", 2);
+            await().untilAsserted(() -> assertThat(Run.parse(Child.get(history).body()).path("readings").findValuesAsText("x")).containsExactly("b"));
+        }
+    }
+
     @Test
     void anyKeyIsFoundByPathAndByQuery() throws Exception {
         try (Rig rig = new Rig(folder)) {
@@ -51,11 +83,16 @@ class ApiIT {
             assertThat(Child.get(api + "models/m/keys/a+b%20c").statusCode()).isEqualTo(200);
             assertThat(Child.get(api + "models/m/keys/other").body()).contains("no open sequence");
             assertThat(Child.get(api + "models/other").body()).isEqualTo("{\"error\":\"there is no such model\"}");
-            assertThat(Child.get(api + "models/m/keys?prefix=pu").body()).isEqualTo("[\"pump/3\"]");
-            assertThat(Run.parse(Child.get(api + "models/m/history?key=100%25").body())
-                            .path("beliefs"))
-                    .hasSize(1);
-            assertThat(List.of("status", "rejections", "models", "models/m"))
+            assertThat(keys(api, "prefix=pu")).containsExactly("pump/3");
+            assertThat(keys(api, "prefix=PU")).isEmpty();
+            assertThat(keys(api, "search=PU")).containsExactly("pump/3");
+            assertThat(keys(api, "state=s1")).isEmpty();
+            assertThat(keys(api, "silent=true")).isEmpty();
+            assertThat(keys(api, "limit=5")).isEqualTo(KEYS.stream().sorted().toList());
+            assertThat(List.of("limit=0", "limit=1001", "limit=x", "state=s0&silent=true"))
+                    .allMatch(query -> Child.get(api + "models/m/keys?" + query).statusCode() == 400);
+            await().untilAsserted(() -> assertThat(Run.parse(Child.get(api + "models/m/history?key=100%25").body()).at("/beliefs/records")).hasSize(1));
+            assertThat(List.of("status", "rejections", "models", "models/m", "models/m/results"))
                     .allMatch(path -> Child.get(api + path).statusCode() == 200);
         }
     }
