@@ -6,7 +6,6 @@ import dev.trellis.event.Event;
 import dev.trellis.event.Values;
 import dev.trellis.files.Images;
 import dev.trellis.graph.Bitmap;
-import dev.trellis.hmm.Simulator;
 import dev.trellis.model.IsingDefinition;
 import dev.trellis.model.Model;
 import dev.trellis.service.client.Sender;
@@ -17,7 +16,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
@@ -28,7 +26,6 @@ import java.util.stream.Stream;
 
 /** Synthetic traffic for the dashboard: machines, payments with late labels, alarms, frames, and now and then a bad record. */
 public final class Fleet implements AutoCloseable {
-    private static final int MACHINES = 120;
     private static final int STEPS_A_SECOND = 600;
     private static final int STEPS_A_PAYMENT = 20;
     private static final int PAYMENTS_A_LABEL = 30;
@@ -37,7 +34,7 @@ public final class Fleet implements AutoCloseable {
     private final Cluster cluster;
     private final RandomGenerator random = new SplittableRandom(1);
     private final Map<String, Sender> senders = new HashMap<>();
-    private final Simulator machines;
+    private final Pumps pumps = new Pumps();
     private final List<Event> payments;
     private final List<Event> alarms;
     private final Bitmap floor;
@@ -45,12 +42,12 @@ public final class Fleet implements AutoCloseable {
     /** Publishes the models. */
     public Fleet(Cluster cluster, PrintWriter err) throws IOException {
         this.cluster = cluster;
-        Map<String, Model> models = Stream.of("machines", "payments", "pump-faults", "floor")
+        Map<String, Model> models = Stream.of("payments", "pump-faults", "floor")
                 .collect(Collectors.toMap(name -> name, name -> Examples.model(name + ".yaml")));
         try (ModelStore store = ModelStore.create(cluster)) {
+            store.put(pumps.model());
             models.values().forEach(store::put);
         }
-        machines = new Simulator(requireNonNull(models.get("machines")).hmm(), MACHINES, 1);
         payments = Examples.events("payments.csv", requireNonNull(models.get("payments")), err);
         alarms = Examples.events("pump-alarms.csv", requireNonNull(models.get("pump-faults")), err);
         floor = IsingDefinition.USUAL.cut(Images.read(Examples.open("floor-noisy.png"), "floor-noisy.png"));
@@ -60,11 +57,7 @@ public final class Fleet implements AutoCloseable {
         RateLimiter pace = new RateLimiter(STEPS_A_SECOND, () -> {});
         for (long step = 0; wanted.getAsBoolean(); step++) {
             pace.await();
-            int machine = (int) (step % MACHINES);
-            sender("machines")
-                    .send(
-                            String.format(Locale.ROOT, "pump-%03d", machine),
-                            machines.next(machine).withLabel(null));
+            pumps.report(step, sender("machines")::send);
             if (step % STEPS_A_PAYMENT == 0) {
                 pay(step / STEPS_A_PAYMENT);
             }
