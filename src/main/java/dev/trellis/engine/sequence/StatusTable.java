@@ -19,8 +19,9 @@ public final class StatusTable {
     /** The group of the silent keys. No state has an empty name. */
     public static final String SILENT = "";
 
+    /** It has a byte, because an empty value counts as foreign, and would be left out when the gauges are rebuilt. */
     private static final StoredValue.Payload NOTHING =
-            new StoredValue.Payload(StoredValue.FIRST_FORMAT, ByteBuffer.allocate(0));
+            new StoredValue.Payload(StoredValue.FIRST_FORMAT, ByteBuffer.allocate(1));
 
     private final ModelId model;
     private final KeyedStore store;
