@@ -63,3 +63,9 @@ export function useRoute() {
 
 /** Changes the address without adding to the browser's history. */
 export const amendRoute = (changes) => location.replace(link({ ...currentRoute(), ...changes }));
+
+/** Chooses a key for the user, unless a click has come first. */
+export function suggestKey(model, key) {
+  const route = currentRoute();
+  if (route.key === undefined && (route.model ?? model) === model) amendRoute({ model, key });
+}

@@ -43,7 +43,7 @@ function timeLabels(chart, times, index, space, step) {
 /** The charts of one key share their scale and their margins, so that they line up. */
 function aligned({ timed, range }, showAxis) {
   const labels = timed ? { values: timeLabels } : { incrs: [1, 2, 5, 10, 20, 50, 100, 200, 500, 1e3, 1e4, 1e5, 1e6] };
-  return { x: { time: timed, range }, xAxis: axis({ size: showAxis ? 36 : 0, space: 90, ...(showAxis ? labels : { ...labels, values: () => [] }) }), padding: [8, 24, showAxis ? 0 : 8, 0] };
+  return { x: { time: timed, range }, xAxis: axis({ size: showAxis ? 36 : 0, space: 90, ...(showAxis ? labels : { ...labels, values: () => [] }) }), padding: [8, 36, showAxis ? 0 : 8, 0] };
 }
 
 /** State probabilities above the band of the path. A stay that is not final yet is hatched, and a line marks each alert. */

@@ -1,5 +1,5 @@
 // An HMM: which keys are in which state, which need attention, and what has just happened to them.
-import { amendRoute, link, modelPath, query, useApi } from "./api.js";
+import { amendRoute, link, modelPath, query, suggestKey, useApi } from "./api.js";
 import { count, own, percent, sum, when } from "./format.js";
 import { KeyView, blame } from "./key.js";
 import { Fragment, bars, card, code, figure, h, note, outdated, results, stateChip, table, useEffect, useLayoutEffect, useState, warning } from "./parts.js";
@@ -61,7 +61,7 @@ export function HmmView({ model, latest, route }) {
   const suggested = page.data && (page.data.keys[0] ?? (state === undefined && silent === undefined ? latest.beliefs?.records[0] : undefined))?.key;
   // The key goes into the address, so that a reload or a shared link shows the same one.
   useEffect(() => {
-    if (route.key === undefined && suggested !== undefined) amendRoute({ model: model.name, key: suggested });
+    if (suggested !== undefined) suggestKey(model.name, suggested);
   }, [route.key, suggested]);
   const start = (record) => [when(record.time), keyLink(route, record.key)];
   return h(Fragment, null,

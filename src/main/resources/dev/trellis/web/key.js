@@ -51,7 +51,14 @@ function readingCharts(model, timeline, found) {
     timeline.readings[0].index > timeline.beliefs[0].index && note("Earlier readings are not at hand."));
 }
 
-function tables(model, { stays, readings }) {
+/** A stay whose end is undecided is drawn in two parts, and listed as one. */
+function joined(parts) {
+  const continues = (i) => parts[i]?.open && parts[i - 1]?.state === parts[i].state;
+  return parts.map((part, i) => (continues(i + 1) ? { ...part, to: parts[i + 1].to, open: true } : part)).filter((part, i) => !continues(i));
+}
+
+function tables(model, { stays: parts, readings }) {
+  const stays = joined(parts);
   const stay = ({ state, from, to, since, open }) => ({ id: from, cells: [when(since), stateChip(model, state), count(to - from + 1), open ? "undecided" : "final"] });
   const reading = ({ origin, time, values }) => ({ id: origin, cells: [when(time), Object.entries(values).map(([field, value]) => `${field} ${value}`).join(", ")] });
   return h(Fragment, null,
@@ -68,6 +75,7 @@ export function KeyView({ model, name }) {
     timeline
       ? h(Fragment, null, summary(model, open.data, timeline.latest), path(model, timeline), readingCharts(model, timeline, history.data?.readings), tables(model, timeline))
       : empty(open.data === undefined ? "Looking for the key…" : `This key has no open sequence. ${absence(history.data?.beliefs, "beliefs for it")}`),
+    timeline && Object.values(history.data ?? {}).some(({ reach }) => reach === "searching") && note("Looking further back…"),
     history.data?.alerts.records.length > 0
       ? results(history.data.alerts, "alerts", ["Event's time", "Alert", "State then", "Fields to blame"], (alert) => [when(alert.time), alert.kind, stateChip(model, alert.state), blame(alert)])
       : note(absence(history.data?.alerts, "alerts for this key")));

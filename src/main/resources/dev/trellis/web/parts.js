@@ -11,7 +11,7 @@ export const warning = (text) => (text ? h("p", { class: "warning", role: "alert
 export const outdated = (answer) => warning(answer.error && `Not up to date: ${answer.error}.`);
 export const code = (text) => h("code", null, text);
 export const figure = (value, unit) => h("div", { class: "figure" }, value, " ", h("small", null, unit));
-export const chip = (name, index) => h("span", null, h("i", { class: "dot", style: { background: colour(index) } }), name);
+export const chip = (name, index) => h("span", { class: "chip" }, h("i", { class: "dot", style: { background: colour(index) } }), name);
 export const stateChip = (model, state) => (state === null ? "–" : chip(state, model.states.indexOf(state)));
 
 /** Why a search has no records to show. It says that there are none only if the whole topic has been read. */

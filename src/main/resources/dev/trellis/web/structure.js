@@ -32,7 +32,7 @@ export function structure(model, observed) {
   if (!model.edges) return empty(`${model.fields.length} variables are too many to draw.`);
   const boxWidth = 16 + LETTER_WIDTH * Math.max(...model.fields.map((name) => name.length));
   const rows = layers(model);
-  const width = Math.max(3, ...rows.map((row) => row.length)) * (boxWidth + GAP / 2);
+  const width = Math.max(2, ...rows.map((row) => row.length)) * (boxWidth + GAP / 2);
   const places = [];
   rows.forEach((row, y) => row.forEach((variable, x) => (places[variable] = [(width * (x + 0.5)) / row.length, 2 + HEIGHT / 2 + y * (HEIGHT + GAP)])));
   const box = (name, [x, y]) => h("g", null,

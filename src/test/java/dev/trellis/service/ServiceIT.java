@@ -303,7 +303,8 @@ class ServiceIT {
                     .isEqualTo(keys);
             assertThat(get.apply("/keys/nobody").statusCode()).isEqualTo(404);
             assertThat(Run.parse(get.apply("").body()).at("/keys/s1").asInt()).isEqualTo(keys.size());
-            assertThat(Run.parse(get.apply("/keys?prefix=k").body()).findValuesAsText("key")).containsExactly("k3", "k4", "k5", "k6");
+            assertThat(Run.parse(get.apply("/keys?prefix=k").body()).findValuesAsText("key"))
+                    .containsExactly("k3", "k4", "k5", "k6");
         }
     }
 }

@@ -1,9 +1,7 @@
 package dev.trellis.service.client;
 
-import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.event.BadEvent;
@@ -29,6 +27,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a topic's committed records, for one thread. */
 public final class TopicReader implements AutoCloseable {
@@ -61,15 +60,18 @@ public final class TopicReader implements AutoCloseable {
 
     /** What the topic holds now: in the partition that a key's records are in, or without a key in all. */
     public Map<TopicPartition, Span> spans(@Nullable String key) {
-        List<TopicPartition> asked = key == null ? partitions : List.of(partitions.get(Topics.home(key.getBytes(UTF_8), partitions.size())));
+        List<TopicPartition> asked =
+                key == null ? partitions : List.of(partitions.get(Topics.home(key.getBytes(UTF_8), partitions.size())));
         Map<TopicPartition, Long> starts = consumer.beginningOffsets(asked);
         Map<TopicPartition, Span> spans = new HashMap<>();
-        consumer.endOffsets(asked).forEach((partition, end) -> spans.put(partition, new Span(starts.getOrDefault(partition, 0L), end)));
+        consumer.endOffsets(asked)
+                .forEach((partition, end) -> spans.put(partition, new Span(starts.getOrDefault(partition, 0L), end)));
         return spans;
     }
 
     /** Reads these spans, or as much of them as there is time for, and returns what is left of them. */
-    public Map<TopicPartition, Span> readSpans(Map<TopicPartition, Span> spans, BooleanSupplier late, Consumer<ConsumerRecord<byte[], byte[]>> action) {
+    public Map<TopicPartition, Span> readSpans(
+            Map<TopicPartition, Span> spans, BooleanSupplier late, Consumer<ConsumerRecord<byte[], byte[]>> action) {
         Map<TopicPartition, Span> left = new HashMap<>(spans);
         consumer.pause(partitions);
         consumer.resume(spans.keySet());
@@ -78,7 +80,9 @@ public final class TopicReader implements AutoCloseable {
             ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
             for (TopicPartition partition : List.copyOf(left.keySet())) {
                 long end = requireNonNull(left.remove(partition)).to;
-                records.records(partition).stream().filter(record -> record.offset() < end).forEach(action);
+                records.records(partition).stream()
+                        .filter(record -> record.offset() < end)
+                        .forEach(action);
                 long position = consumer.position(partition);
                 if (position < end) {
                     left.put(partition, new Span(position, end));

@@ -1,7 +1,5 @@
 package dev.trellis.service.web;
 
-import dev.trellis.service.metrics.Meters;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.trellis.engine.state.DeployedModel;
@@ -9,8 +7,8 @@ import dev.trellis.event.UserError;
 import dev.trellis.internal.Limits;
 import dev.trellis.model.Model;
 import dev.trellis.service.Service;
+import dev.trellis.service.metrics.Meters;
 import dev.trellis.service.topology.Lookups;
-import dev.trellis.service.wire.Channel;
 import io.javalin.http.Context;
 import io.javalin.http.NotFoundResponse;
 import java.util.Comparator;
@@ -39,7 +37,9 @@ final class Api implements AutoCloseable {
         peers = new Peers(token, service.lookups());
         pages = new KeyPages(service.lookups(), peers);
         searches = new TopicSearches(service.cluster());
-        recent = new RecentResults(searches, new InputEvents(searches, service.cluster(), service.lookups().defaultModel()));
+        recent = new RecentResults(
+                searches,
+                new InputEvents(searches, service.cluster(), service.lookups().defaultModel()));
         rejections = new Rejections(searches, service.cluster());
         pulse = new ThroughputSampler(service.meters());
     }
@@ -88,7 +88,7 @@ final class Api implements AutoCloseable {
                                 model.model(),
                                 peers.askAll(pathOf(model), ModelViews.Counted.class).stream()
                                         .reduce(counted(model), ModelViews.Counted::plus),
-service.lookups().partitions()));
+                                service.lookups().partitions()));
     }
 
     Reply keys(Context request) {
@@ -135,8 +135,12 @@ service.lookups().partitions()));
 
     private ModelViews.Counted counted(DeployedModel model) {
         Meters.Listed listed = service.meters().listed(model);
-        return new ModelViews.Counted(service.meters().keys(model), listed.announced(), listed.silent(),
-                List.of(service.meters().of(model.name()).quality().report()), List.copyOf(service.lookups().running()));
+        return new ModelViews.Counted(
+                service.meters().keys(model),
+                listed.announced(),
+                listed.silent(),
+                List.of(service.meters().of(model.name()).quality().report()),
+                List.copyOf(service.lookups().running()));
     }
 
     private Reply lookUp(DeployedModel model, String key, boolean forwarded) {

@@ -1,27 +1,26 @@
 package dev.trellis.service.web;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.trellis.engine.event.Observation;
 import dev.trellis.event.BadEvent;
-import dev.trellis.service.wire.Channel;
-import dev.trellis.service.cluster.Cluster;
-import java.util.Collections;
-import java.util.Comparator;
 import dev.trellis.event.Event;
+import dev.trellis.internal.field.Field;
+import dev.trellis.internal.text.Text;
+import dev.trellis.model.Model;
+import dev.trellis.service.cluster.Cluster;
+import dev.trellis.service.topology.ReroutedRecord;
+import dev.trellis.service.wire.Channel;
 import dev.trellis.service.wire.InputRecord;
 import dev.trellis.service.wire.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import dev.trellis.model.Model;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import dev.trellis.service.topology.ReroutedRecord;
-import java.util.stream.Stream;
-import dev.trellis.internal.text.Text;
 import dev.trellis.service.wire.ValueReader;
-
-import dev.trellis.engine.event.Observation;
-import dev.trellis.internal.field.Field;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The events behind a model's results, which carry no readings themselves. They are in the observations topic, or in the
@@ -43,18 +42,24 @@ final class InputEvents {
 
     /** The latest events of one key or of all, the newest first. Some of them may have been rejected. */
     Search.Found of(Model model, @Nullable String key) {
-        List<Search.Found> both = Stream.of(searches.topic(Channel.OBSERVATIONS), cluster.topics().rerouted())
-                .map(topic -> searches.find(new TopicSearches.Question(topic, model.name() + " " + model.version(), key, MOST_EVENTS), sieve(model)))
+        List<Search.Found> both = Stream.of(
+                        searches.topic(Channel.OBSERVATIONS), cluster.topics().rerouted())
+                .map(topic -> searches.find(
+                        new TopicSearches.Question(topic, model.name() + " " + model.version(), key, MOST_EVENTS),
+                        sieve(model)))
                 .toList();
         // A record that was rerouted is in both topics, and distinct() knows it by its origin.
         List<JsonNode> events = both.stream()
                 .flatMap(found -> found.records().stream())
                 .flatMap(JsonNode::valueStream)
                 .distinct()
-                .sorted(Comparator.comparingLong((JsonNode event) -> event.path("time").asLong()).reversed())
+                .sorted(Comparator.comparingLong(
+                                (JsonNode event) -> event.path("time").asLong())
+                        .reversed())
                 .limit(MOST_EVENTS)
                 .toList();
-        return new Search.Found(events, Collections.max(both.stream().map(Search.Found::reach).toList()));
+        return new Search.Found(
+                events, Collections.max(both.stream().map(Search.Found::reach).toList()));
     }
 
     private Search.Sieve sieve(Model model) {
@@ -63,12 +68,15 @@ final class InputEvents {
         ValueReader values = new ValueReader(cluster.registry(), null);
         return (reader, record) -> {
             try {
-                ReroutedRecord rerouted = record.topic().equals(cluster.topics().rerouted()) ? ReroutedRecord.read(record.value()) : null;
+                ReroutedRecord rerouted =
+                        record.topic().equals(cluster.topics().rerouted()) ? ReroutedRecord.read(record.value()) : null;
                 InputRecord input = rerouted == null ? InputRecord.of(record) : rerouted.original();
                 Observation observation = rerouted != null && rerouted.event() != null
                         ? Observation.of(rerouted.model(), rerouted.event())
                         : values.observation(input.origin().bytes(), input.header(ValueReader.SCHEMA_HEADER));
-                return name.equals(observation.model() == null ? defaultModel : observation.model()) ? lastRows(observation.events(), input, fields) : null;
+                return name.equals(observation.model() == null ? defaultModel : observation.model())
+                        ? lastRows(observation.events(), input, fields)
+                        : null;
             } catch (BadEvent rejected) {
                 return null;
             }
@@ -86,7 +94,8 @@ final class InputEvents {
                         .put("id", event.id())
                         .put("time", event.timeOr(input.origin().timestamp()))
                         .putObject("values");
-                fields.forEach(field -> Optional.ofNullable(event.values().get(field)).ifPresent(cell -> values.put(field, Text.excerpt(Text.of(cell), LONGEST_TEXT))));
+                fields.forEach(field -> Optional.ofNullable(event.values().get(field))
+                        .ifPresent(cell -> values.put(field, Text.excerpt(Text.of(cell), LONGEST_TEXT))));
             }
         }
         return rows;

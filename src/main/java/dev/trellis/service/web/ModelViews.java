@@ -1,7 +1,5 @@
 package dev.trellis.service.web;
 
-import java.util.Set;
-
 import dev.trellis.engine.classify.ClassifierQuality;
 import dev.trellis.internal.field.Field;
 import dev.trellis.model.ClassifierDefinition;
@@ -12,7 +10,7 @@ import dev.trellis.model.NetworkDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Models as the API shows them. */
@@ -23,11 +21,20 @@ final class ModelViews {
     private ModelViews() {}
 
     /** What one instance, or all of them, have counted for a model. */
-    record Counted(Map<String, Long> keys, Map<String, Long> announced, long silent, List<ClassifierQuality.Report> quality, List<Integer> partitions) {
+    record Counted(
+            Map<String, Long> keys,
+            Map<String, Long> announced,
+            long silent,
+            List<ClassifierQuality.Report> quality,
+            List<Integer> partitions) {
         Counted plus(Counted other) {
-            return new Counted(sum(keys, other.keys), sum(announced, other.announced), silent + other.silent,
+            return new Counted(
+                    sum(keys, other.keys),
+                    sum(announced, other.announced),
+                    silent + other.silent,
                     Stream.concat(quality.stream(), other.quality.stream()).toList(),
-                    Stream.concat(partitions.stream(), other.partitions.stream()).toList());
+                    Stream.concat(partitions.stream(), other.partitions.stream())
+                            .toList());
         }
 
         /** Whether each partition was counted once. While one moves, no instance or two may have it. */

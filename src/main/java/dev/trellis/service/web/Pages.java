@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Set;
 import java.util.regex.Pattern;
 
 /** The dashboard's files, from the class path. */
@@ -15,8 +14,14 @@ final class Pages {
 
     /** Preact's modules import each other by bare names. That takes an inline import map, which the security policy forbids. */
     private static final Map<String, String> LIBRARIES = Map.of(
-            "/uPlot.iife.min.js", CHARTS + "/dist", "/uPlot.min.css", CHARTS + "/dist",
-            "/preact.umd.js", VIEWS + "/dist", "/hooks.umd.js", VIEWS + "/hooks/dist");
+            "/uPlot.iife.min.js",
+            CHARTS + "/dist",
+            "/uPlot.min.css",
+            CHARTS + "/dist",
+            "/preact.umd.js",
+            VIEWS + "/dist",
+            "/hooks.umd.js",
+            VIEWS + "/hooks/dist");
 
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "js", "text/javascript", "css", "text/css", "svg", "image/svg+xml");

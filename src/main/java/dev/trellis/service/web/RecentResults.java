@@ -1,19 +1,19 @@
 package dev.trellis.service.web;
 
-import dev.trellis.service.wire.Channel;
-import dev.trellis.model.ClassifierDefinition;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.trellis.model.Definition;
-import dev.trellis.model.HmmDefinition;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Map;
-import dev.trellis.model.NetworkDefinition;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.trellis.service.client.TopicReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.trellis.model.ClassifierDefinition;
+import dev.trellis.model.Definition;
+import dev.trellis.model.HmmDefinition;
 import dev.trellis.model.Model;
+import dev.trellis.model.NetworkDefinition;
+import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.wire.Channel;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The latest results, read from the output topics. So they cover every instance, and outlast restarts. */
 final class RecentResults {
@@ -32,11 +32,18 @@ final class RecentResults {
     Map<String, Search.Found> of(Model model) {
         Definition definition = model.definition();
         if (definition instanceof HmmDefinition) {
-            return Map.of("anomalies", anomalies(model), "changes", latest(Channel.CHANGES, model, null, SHOWN), "beliefs", latest(Channel.BELIEFS, model, null, SHOWN));
+            return Map.of(
+                    "anomalies",
+                    anomalies(model),
+                    "changes",
+                    latest(Channel.CHANGES, model, null, SHOWN),
+                    "beliefs",
+                    latest(Channel.BELIEFS, model, null, SHOWN));
         } else if (definition instanceof ClassifierDefinition) {
             return Map.of("classifications", latest(Channel.CLASSIFICATIONS, model, null, SHOWN));
         } else if (definition instanceof NetworkDefinition) {
-            return Map.of("inferences", latest(Channel.INFERENCES, model, null, SHOWN), "readings", inputs.of(model, null));
+            return Map.of(
+                    "inferences", latest(Channel.INFERENCES, model, null, SHOWN), "readings", inputs.of(model, null));
         }
         return Map.of("inferences", latest(Channel.INFERENCES, model, null, 1));
     }
@@ -53,15 +60,19 @@ final class RecentResults {
     /** Apart from the other alerts, so that a fleet that falls silent hides no anomaly. */
     private Search.Found anomalies(Model model) {
         String name = model.name();
-        return searches.find(new TopicSearches.Question(searches.topic(Channel.ALERTS), "anomalies of " + name, null, SHOWN), (reader, record) -> {
-            JsonNode alert = ifOf(name, reader, record);
-            return alert != null && alert.path("kind").asText().equals("anomaly") ? alert : null;
-        });
+        return searches.find(
+                new TopicSearches.Question(searches.topic(Channel.ALERTS), "anomalies of " + name, null, SHOWN),
+                (reader, record) -> {
+                    JsonNode alert = ifOf(name, reader, record);
+                    return alert != null && alert.path("kind").asText().equals("anomaly") ? alert : null;
+                });
     }
 
     private Search.Found latest(Channel channel, Model model, @Nullable String key, int most) {
         String name = model.name();
-        return searches.find(new TopicSearches.Question(searches.topic(channel), name, key, most), (reader, record) -> ifOf(name, reader, record));
+        return searches.find(
+                new TopicSearches.Question(searches.topic(channel), name, key, most),
+                (reader, record) -> ifOf(name, reader, record));
     }
 
     /** Every format spells the model's name out, so most other models' records need not be decoded. */
@@ -69,7 +80,8 @@ final class RecentResults {
         if (record.value() == null || !new String(record.value(), UTF_8).contains(model)) {
             return null;
         }
-        return reader.json(record) instanceof ObjectNode json && json.path("model").asText().equals(model)
+        return reader.json(record) instanceof ObjectNode json
+                        && json.path("model").asText().equals(model)
                 ? json.put("place", record.partition() + "-" + record.offset())
                 : null;
     }

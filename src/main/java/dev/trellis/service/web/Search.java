@@ -1,29 +1,29 @@
 package dev.trellis.service.web;
 
-import java.util.ArrayDeque;
-import java.util.Arrays;
-import java.util.function.BooleanSupplier;
-import java.util.Comparator;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.trellis.service.wire.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.apache.kafka.common.TopicPartition;
-import dev.trellis.service.client.TopicReader;
-import java.util.TreeSet;
-import java.io.UncheckedIOException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.trellis.service.client.TopicReader.Span;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.trellis.service.client.TopicReader;
+import dev.trellis.service.client.TopicReader.Span;
+import dev.trellis.service.wire.Json;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks for a topic's newest records of some kind, from its end backwards. It works for a moment at a time, and
@@ -59,7 +59,8 @@ final class Search {
 
     /** Turns a record into what is kept of it, or into null if it is not wanted. */
     interface Sieve {
-        @Nullable JsonNode keep(TopicReader reader, ConsumerRecord<byte[], byte[]> record);
+        @Nullable
+        JsonNode keep(TopicReader reader, ConsumerRecord<byte[], byte[]> record);
     }
 
     /** It is kept as bytes, because their size is known and a tree's is not. */
@@ -74,7 +75,9 @@ final class Search {
     /** What has not been read of each partition, the oldest first. */
     private final Map<TopicPartition, ArrayDeque<Span>> gaps = new HashMap<>();
 
-    private final TreeSet<Hit> hits = new TreeSet<>(Comparator.comparingLong(Hit::timestamp).thenComparingInt(Hit::partition).thenComparingLong(Hit::offset));
+    private final TreeSet<Hit> hits = new TreeSet<>(Comparator.comparingLong(Hit::timestamp)
+            .thenComparingInt(Hit::partition)
+            .thenComparingLong(Hit::offset));
     private long bytes;
     private int stride = FIRST_STRIDE;
     private boolean full;
@@ -95,7 +98,8 @@ final class Search {
         while (hasGaps() && !late.getAsBoolean()) {
             step(reader, late);
         }
-        return new Found(hits.descendingSet().stream().map(hit -> parse(hit.json)).toList(),
+        return new Found(
+                hits.descendingSet().stream().map(hit -> parse(hit.json)).toList(),
                 hasGaps() ? Reach.SEARCHING : full ? Reach.ENOUGH : skipped ? Reach.LIMIT : Reach.ALL);
     }
 
@@ -134,7 +138,8 @@ final class Search {
                 offer(record, sieve.keep(reader, record));
             }
         });
-        next.forEach((partition, read) -> markRead(requireNonNull(gaps.get(partition)), read, left.get(partition), earliest.get(partition.partition())));
+        next.forEach((partition, read) -> markRead(
+                requireNonNull(gaps.get(partition)), read, left.get(partition), earliest.get(partition.partition())));
         stride = left.isEmpty() ? Math.min(LONGEST_STRIDE, 4 * stride) : Math.max(FIRST_STRIDE, stride / 2);
     }
 
@@ -159,7 +164,11 @@ final class Search {
         if (kept == null) {
             return;
         }
-        Hit hit = new Hit(record.timestamp(), record.partition(), record.offset(), kept.toString().getBytes(UTF_8));
+        Hit hit = new Hit(
+                record.timestamp(),
+                record.partition(),
+                record.offset(),
+                kept.toString().getBytes(UTF_8));
         bytes += hits.add(hit) ? hit.json.length : 0;
         while (hits.size() > most || (bytes > MOST_BYTES && hits.size() > 1)) {
             bytes -= requireNonNull(hits.pollFirst()).json.length;

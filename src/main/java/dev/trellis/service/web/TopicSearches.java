@@ -1,18 +1,18 @@
 package dev.trellis.service.web;
 
-import dev.trellis.service.wire.Channel;
+import dev.trellis.event.UserError;
+import dev.trellis.service.client.TopicReader;
 import dev.trellis.service.cluster.Cluster;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.trellis.service.wire.Channel;
 import java.time.Duration;
 import java.util.LinkedHashMap;
-import java.util.concurrent.locks.Lock;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import dev.trellis.service.client.TopicReader;
-import dev.trellis.event.UserError;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /** The searches that were asked for lately, and one reader for each topic. They cost nothing while nobody looks. */
 final class TopicSearches implements AutoCloseable {
@@ -50,7 +50,8 @@ final class TopicSearches implements AutoCloseable {
             throw new UserError(question.topic + " is slow to read; try again shortly");
         }
         try {
-            return search(question, sieve).advance(readers.computeIfAbsent(question.topic, topic -> new TopicReader(cluster, topic)));
+            return search(question, sieve)
+                    .advance(readers.computeIfAbsent(question.topic, topic -> new TopicReader(cluster, topic)));
         } finally {
             lock.unlock();
         }

@@ -1,17 +1,16 @@
 package dev.trellis.service.web;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import com.fasterxml.jackson.databind.JsonNode;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.trellis.support.Child;
 import dev.trellis.support.Rig;
 import dev.trellis.support.Run;
 import dev.trellis.support.Samples;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
@@ -39,7 +38,8 @@ class ApiIT {
     private static List<String> keys(String api, String query) {
         List<String> keys = new ArrayList<>();
         for (String after = ""; after != null; ) {
-            JsonNode page = Run.parse(Child.get(api + "models/m/keys?" + query + "&after=" + Peers.encode(after)).body());
+            JsonNode page = Run.parse(Child.get(api + "models/m/keys?" + query + "&after=" + Peers.encode(after))
+                    .body());
             assertThat(page.path("partial").asBoolean(true)).isFalse();
             assertThat(page.path("keys")).hasSizeLessThanOrEqualTo(5);
             page.path("keys").forEach(row -> keys.add(row.path("key").asText()));
@@ -52,13 +52,18 @@ class ApiIT {
     void aSourcesEventsAreAKeysReadings() throws Exception {
         try (Rig rig = new Rig(folder)) {
             rig.create("plant", 1);
-            Path config = Files.writeString(folder.resolve("trellis.yaml"),
-                    "models: [%s]\nsources: [{topic: %s.plant, model: m, key: pump, fields: {x: inner.x}}]".formatted(rig.file(Samples.two("")), rig.name));
+            Path config = Files.writeString(
+                    folder.resolve("trellis.yaml"),
+                    "models: [%s]\nsources: [{topic: %s.plant, model: m, key: pump, fields: {x: inner.x}}]"
+                            .formatted(rig.file(Samples.two("")), rig.name));
             String history = rig.serve("data", "--config", config).url() + "api/models/m/history?key=p1";
             rig.send("plant", null, "{'pump': 'p1', 'inner': {'x': 'b'}}");
             rig.send("plant", null, "{'pump': 'p2', 'inner': {'x': 'a'}}");
             rig.read("beliefs", 2);
-            await().untilAsserted(() -> assertThat(Run.parse(Child.get(history).body()).path("readings").findValuesAsText("x")).containsExactly("b"));
+            await().untilAsserted(() -> assertThat(Run.parse(Child.get(history).body())
+                            .path("readings")
+                            .findValuesAsText("x"))
+                    .containsExactly("b"));
         }
     }
 
@@ -91,7 +96,10 @@ class ApiIT {
             assertThat(keys(api, "limit=5")).isEqualTo(KEYS.stream().sorted().toList());
             assertThat(List.of("limit=0", "limit=1001", "limit=x", "state=s0&silent=true"))
                     .allMatch(query -> Child.get(api + "models/m/keys?" + query).statusCode() == 400);
-            await().untilAsserted(() -> assertThat(Run.parse(Child.get(api + "models/m/history?key=100%25").body()).at("/beliefs/records")).hasSize(1));
+            await().untilAsserted(() -> assertThat(Run.parse(Child.get(api + "models/m/history?key=100%25")
+                                    .body())
+                            .at("/beliefs/records"))
+                    .hasSize(1));
             assertThat(List.of("status", "rejections", "models", "models/m", "models/m/results"))
                     .allMatch(path -> Child.get(api + path).statusCode() == 200);
         }

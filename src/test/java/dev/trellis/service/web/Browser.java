@@ -1,29 +1,29 @@
 package dev.trellis.service.web;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.trellis.service.wire.Json;
+import dev.trellis.support.Child;
+import dev.trellis.support.Run;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.WebSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
-import dev.trellis.support.Child;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.net.http.HttpClient;
-import java.io.IOException;
-import dev.trellis.service.wire.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.trellis.support.Run;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-
-import java.net.http.WebSocket;
+import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 
 /** One page of headless Chromium, driven over its DevTools protocol. */
@@ -38,24 +38,44 @@ final class Browser implements AutoCloseable {
 
     Browser(Path folder) {
         int port = Child.freePort();
-        List<Object> command = new ArrayList<>(List.of("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--no-proxy-server",
-                "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                "--user-data-dir=" + folder.resolve("profile"), "--remote-debugging-port=" + port, "about:blank"));
+        List<Object> command = new ArrayList<>(List.of(
+                "chromium",
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--no-proxy-server",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--user-data-dir=" + folder.resolve("profile"),
+                "--remote-debugging-port=" + port,
+                "about:blank"));
         if (System.getProperty("user.name").equals("root")) {
             command.add("--no-sandbox");
         }
         process = new Child(folder.resolve("chromium.log"), Map.of(), command);
-        String page = await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> pageAt(port), address -> true);
-        socket = HttpClient.newBuilder().proxy(HttpClient.Builder.NO_PROXY).build().newWebSocketBuilder().buildAsync(URI.create(page), new Listener()).join();
+        String page =
+                await().atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> pageAt(port), address -> true);
+        socket = HttpClient.newBuilder()
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build()
+                .newWebSocketBuilder()
+                .buildAsync(URI.create(page), new Listener())
+                .join();
         call("Runtime.enable", Map.of());
         call("Log.enable", Map.of());
         call("Emulation.setFocusEmulationEnabled", Map.of("enabled", true));
     }
 
     private static String pageAt(int port) {
-        return Run.parse(Child.get("http://127.0.0.1:" + port + "/json").body()).valueStream()
+        return Run.parse(Child.get("http://127.0.0.1:" + port + "/json").body())
+                .valueStream()
                 .filter(target -> target.path("type").asText().equals("page"))
-                .findFirst().orElseThrow().path("webSocketDebuggerUrl").asText();
+                .findFirst()
+                .orElseThrow()
+                .path("webSocketDebuggerUrl")
+                .asText();
     }
 
     private final class Listener implements WebSocket.Listener {
@@ -76,7 +96,8 @@ final class Browser implements AutoCloseable {
     private void receive(JsonNode message) {
         if (message.has("id")) {
             answers.remove(message.path("id").asInt()).complete(message.path("result"));
-        } else if (message.path("method").asText().equals("Runtime.exceptionThrown") || message.at("/params/entry/source").asText().equals("security")) {
+        } else if (message.path("method").asText().equals("Runtime.exceptionThrown")
+                || message.at("/params/entry/source").asText().equals("security")) {
             errors.add(message.toString());
         }
     }
@@ -84,7 +105,8 @@ final class Browser implements AutoCloseable {
     private JsonNode call(String method, Map<String, ?> parameters) {
         CompletableFuture<JsonNode> answer = new CompletableFuture<>();
         answers.put(++lastId, answer);
-        socket.sendText(json(Map.of("id", lastId, "method", method, "params", parameters)), true).join();
+        socket.sendText(json(Map.of("id", lastId, "method", method, "params", parameters)), true)
+                .join();
         return answer.orTimeout(30, TimeUnit.SECONDS).join();
     }
 
@@ -94,7 +116,9 @@ final class Browser implements AutoCloseable {
 
     /** The value of a JavaScript expression, as text. */
     String evaluate(String expression) {
-        return call("Runtime.evaluate", Map.of("expression", expression, "returnByValue", true)).at("/result/value").asText();
+        return call("Runtime.evaluate", Map.of("expression", expression, "returnByValue", true))
+                .at("/result/value")
+                .asText();
     }
 
     void open(String url) {
@@ -108,12 +132,15 @@ final class Browser implements AutoCloseable {
     }
 
     void resize(int width, int height) {
-        call("Emulation.setDeviceMetricsOverride", Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+        call(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
     }
 
     /** An element's visible text, with each run of white space as one space. */
     String text(String selector) {
-        return evaluate("document.querySelector(" + json(selector) + ")?.innerText ?? ''").replaceAll("\\s+", " ");
+        return evaluate("document.querySelector(" + json(selector) + ")?.innerText ?? ''")
+                .replaceAll("\\s+", " ");
     }
 
     int count(String selector) {
@@ -122,7 +149,9 @@ final class Browser implements AutoCloseable {
 
     /** Waits until an element has all these texts, and returns its whole text. */
     String shows(String selector, String... texts) {
-        eventually(() -> assertThat(text(selector)).as("%s, with errors %s", selector, errors).contains(texts));
+        eventually(() -> assertThat(text(selector))
+                .as("%s, with errors %s", selector, errors)
+                .contains(texts));
         return text(selector);
     }
 
@@ -132,8 +161,10 @@ final class Browser implements AutoCloseable {
 
     /** Clicks the first of these elements that has a text. */
     void click(String selector, String text) {
-        String found = "[...document.querySelectorAll(%s)].find(one => one.textContent.includes(%s))".formatted(json(selector), json(text));
-        eventually(() -> assertThat(evaluate(found + " !== undefined")).as(found).isEqualTo("true"));
+        String found = "[...document.querySelectorAll(%s)].find(one => one.textContent.includes(%s))"
+                .formatted(json(selector), json(text));
+        eventually(
+                () -> assertThat(evaluate(found + " !== undefined")).as(found).isEqualTo("true"));
         evaluate(found + ".click()");
     }
 
@@ -143,13 +174,19 @@ final class Browser implements AutoCloseable {
     }
 
     void tab() {
-        Stream.of("keyDown", "keyUp").forEach(type -> call("Input.dispatchKeyEvent", Map.of("type", type, "key", "Tab", "windowsVirtualKeyCode", 9)));
+        Stream.of("keyDown", "keyUp")
+                .forEach(type ->
+                        call("Input.dispatchKeyEvent", Map.of("type", type, "key", "Tab", "windowsVirtualKeyCode", 9)));
     }
 
     /** Keeps a picture of the whole page for people to look at, in target/screenshots. */
     void photograph(String name) throws IOException {
-        String picture = call("Page.captureScreenshot", Map.of("captureBeyondViewport", true)).path("data").asText();
-        Files.write(Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"), Base64.getDecoder().decode(picture));
+        String picture = call("Page.captureScreenshot", Map.of("captureBeyondViewport", true))
+                .path("data")
+                .asText();
+        Files.write(
+                Files.createDirectories(Path.of("target", "screenshots")).resolve(name + ".png"),
+                Base64.getDecoder().decode(picture));
     }
 
     /** Asks first, because a killed browser leaves its helpers writing to the profile. */

@@ -1,31 +1,30 @@
 package dev.trellis.service.web;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.trellis.cli.Main;
-import org.junit.jupiter.api.MethodOrderer;
-import java.nio.file.Path;
-import dev.trellis.support.Rig;
-import dev.trellis.service.Service;
-import dev.trellis.support.StandInRegistry;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.TestMethodOrder;
+import static dev.trellis.service.web.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-
-import static dev.trellis.service.web.Browser.eventually;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.trellis.cli.Main;
+import dev.trellis.service.Service;
 import dev.trellis.support.Child;
+import dev.trellis.support.Rig;
+import dev.trellis.support.StandInRegistry;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The page as an operator uses it: behind a reverse proxy with a path prefix, on results in a registry's framing. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -49,9 +48,14 @@ class DashboardIT {
     @BeforeAll
     static void start() throws Exception {
         assumeTrue(Child.installed("chromium"), "chromium is not installed");
-        config = Files.writeString(folder.resolve("trellis.yaml"), "format: avro\nschemaRegistryUrl: " + keep(new StandInRegistry()).url());
+        config = Files.writeString(
+                folder.resolve("trellis.yaml"),
+                "format: avro\nschemaRegistryUrl: "
+                        + keep(new StandInRegistry()).url());
         rig = keep(new Rig(folder));
-        url = keep(new PrefixProxy(rig.serve("data", "--config", config, "--partitions", 2).url())).url();
+        url = keep(new PrefixProxy(
+                        rig.serve("data", "--config", config, "--partitions", 2).url()))
+                .url();
         browser = keep(new Browser(folder));
         browser.open(url);
         browser.shows("body", "✓ Ready", "No models yet", "Nothing has been rejected");
@@ -85,7 +89,8 @@ class DashboardIT {
         open("model=line");
         browser.shows("#counts", "27 open sequences", Plant.HOSTILE);
         browser.click("#counts a", "failing 15");
-        assertThat(browser.shows("#keys", "Keys in failing", "pump-14")).containsPattern("pump-0 failing .*\\d\\d:\\d\\d:\\d\\d");
+        assertThat(browser.shows("#keys", "Keys in failing", "pump-14"))
+                .containsPattern("pump-0 failing .*\\d\\d:\\d\\d:\\d\\d");
         assertThat(browser.count("#keys tbody tr")).isEqualTo(15);
         browser.shows("#key", "Key pump-0", "failing since");
     }
@@ -115,8 +120,11 @@ class DashboardIT {
         browser.click("#keys a", "hall A/pump 1");
         browser.shows("#key", "Key hall A/pump 1");
         browser.reload();
-        assertThat(browser.shows("#key", "Key hall A/pump 1", "2 stays", "30 readings")).containsPattern("fine since 1[56] Mar 2020.* Last event 1[56] Mar 2020");
-        assertThat(browser.count("[aria-label='Beliefs and the path, by time'] canvas, [aria-label='Readings of heat'] canvas")).isEqualTo(2);
+        assertThat(browser.shows("#key", "Key hall A/pump 1", "2 stays", "30 readings"))
+                .containsPattern("fine since 1[56] Mar 2020.* Last event 1[56] Mar 2020");
+        assertThat(browser.count(
+                        "[aria-label='Beliefs and the path, by time'] canvas, [aria-label='Readings of heat'] canvas"))
+                .isEqualTo(2);
         browser.click("#readings summary", "readings");
         browser.shows("#readings", "heat 80.5", "heat 20.5");
         browser.photograph("key");
@@ -150,7 +158,13 @@ class DashboardIT {
     @Test
     void aNetworkShowsItsEvidenceAllStatesAndEarlierAnswers() throws IOException {
         open("model=weather");
-        browser.shows("#answer", "Key yard-1", "Observed grass = wet Ignored wind", "sky-above-the-northern-yard = overcast", "hazy", "thunderstorm-with-hail");
+        browser.shows(
+                "#answer",
+                "Key yard-1",
+                "Observed grass = wet Ignored wind",
+                "sky-above-the-northern-yard = overcast",
+                "hazy",
+                "thunderstorm-with-hail");
         browser.photograph("network");
         browser.click("#answers tr:last-child button", "");
         browser.shows("#answer", "Event monday", "Observed grass = dry");
@@ -163,7 +177,12 @@ class DashboardIT {
     void rejectionsHaveARateAndAreGroupedByCause() {
         Plant.sendMistakes(rig);
         browser.shows("#gauge-rejected", "in the last minute");
-        browser.shows("#rejections", "3,000 unknown_model there is no model \"lnie\"", "2 bad_value", "batch row 2", "\"hot\"");
+        browser.shows(
+                "#rejections",
+                "3,000 unknown_model there is no model \"lnie\"",
+                "2 bad_value",
+                "batch row 2",
+                "\"hot\"");
         assertThat(browser.count("#rejections tbody tr")).isEqualTo(2);
     }
 
@@ -174,9 +193,14 @@ class DashboardIT {
         browser.shows("#changes", "busy");
         browser.evaluate("document.querySelector('#beliefs a').focus()");
         browser.tab();
-        browser.evaluate("window.focused = document.activeElement; getSelection().selectAllChildren(document.querySelector('#changes td'))");
+        browser.evaluate(
+                "window.focused = document.activeElement; getSelection().selectAllChildren(document.querySelector('#changes td'))");
         String selected = browser.evaluate("getSelection().toString()");
-        IntStream.range(0, 30).forEach(i -> rig.send("observations", "batch", "{'model': 'line', 'values': {'heat': " + (i % 2 == 0 ? 80 : 20) + "}}"));
+        IntStream.range(0, 30)
+                .forEach(i -> rig.send(
+                        "observations",
+                        "batch",
+                        "{'model': 'line', 'values': {'heat': " + (i % 2 == 0 ? 80 : 20) + "}}"));
         browser.shows("#key", "38 readings");
         assertThat(browser.evaluate("focused.matches('#beliefs a:focus')")).isEqualTo("true");
         assertThat(browser.evaluate("getSelection().toString()")).isNotBlank().isEqualTo(selected);
@@ -193,9 +217,15 @@ class DashboardIT {
         browser.shows("#key", "8 stays", Plant.LONG_STATE + 63);
         assertThat(browser.count("#counts a")).isEqualTo(64 + 1);
         assertThat(browser.count("#transitions tbody tr")).isEqualTo(64);
-        assertThat(browser.evaluate("new Set([...document.querySelectorAll('#transitions .dot')].map(dot => dot.style.background)).size")).isEqualTo("64");
-        assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth")).isEqualTo("true");
-        assertThat(browser.evaluate("[...document.querySelectorAll('#rejections td > div')].every(cell => cell.clientWidth > 200)")).isEqualTo("true");
+        assertThat(
+                        browser.evaluate(
+                                "new Set([...document.querySelectorAll('#transitions .dot')].map(dot => dot.style.background)).size"))
+                .isEqualTo("64");
+        assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth"))
+                .isEqualTo("true");
+        assertThat(browser.evaluate(
+                        "[...document.querySelectorAll('#rejections td > div')].every(cell => cell.clientWidth > 200)"))
+                .isEqualTo("true");
         browser.photograph("phone");
     }
 
@@ -209,17 +239,33 @@ class DashboardIT {
     @Order(LAST)
     void aNewInstanceShowsOldResultsAndAStoppedOneIsNoticedWithinSeconds() {
         int port = Child.freePort();
-        try (Child second = Child.java(folder.resolve("second.log"), "-XX:TieredStopAtLevel=1", Main.class, "serve", "--config", config,
-                "--bootstrap-server", Rig.address(), "--name", rig.name, "--data", folder.resolve("second"), "--port", port)) {
+        try (Child second = Child.java(
+                folder.resolve("second.log"),
+                "-XX:TieredStopAtLevel=1",
+                Main.class,
+                "serve",
+                "--config",
+                config,
+                "--bootstrap-server",
+                Rig.address(),
+                "--name",
+                rig.name,
+                "--data",
+                folder.resolve("second"),
+                "--port",
+                port)) {
             second.awaitReady(port);
-            eventually(() -> assertThat(Child.findMetric(port, "trellis_partitions")).hasValue(1));
+            eventually(() ->
+                    assertThat(Child.findMetric(port, "trellis_partitions")).hasValue(1));
             browser.open("http://127.0.0.1:" + port + "/#model=line");
             browser.shows("body", "✓ Ready", "2 instances", "27 open sequences fine", "failing 15", "heat (score");
             second.signal("STOP");
-            await().atMost(Duration.ofSeconds(8)).until(() -> browser.text("#status").contains("does not answer"));
+            await().atMost(Duration.ofSeconds(8))
+                    .until(() -> browser.text("#status").contains("does not answer"));
             assertThat(browser.text("#gauge-events")).contains("– events/s");
         }
         open("model=line");
-        browser.shows("body", "The counts are partial", "(partial)", "This list is partial", "Some partitions do not answer");
+        browser.shows(
+                "body", "The counts are partial", "(partial)", "This list is partial", "Some partitions do not answer");
     }
 }

@@ -1,17 +1,17 @@
 package dev.trellis.service.web;
 
-import java.util.Collections;
-import java.util.List;
-import dev.trellis.model.Model;
-import dev.trellis.model.ModelFiles;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.trellis.support.Rig;
-import dev.trellis.support.Samples;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.trellis.model.Model;
+import dev.trellis.model.ModelFiles;
+import dev.trellis.support.Rig;
+import dev.trellis.support.Samples;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** The models and the traffic that the dashboard's tests look at. */
 final class Plant {
@@ -30,8 +30,14 @@ final class Plant {
     }
 
     static void publishAndSend(Rig rig) {
-        Stream.of(rig.file(gauges("line", "silentAfter: 1h")), rig.file(gauges("quiet", "silentAfter: 1s")), rig.file(wide()),
-                        rig.file(Samples.classifier("")), rig.file(network()), "examples/nile.yaml", "examples/floor.yaml")
+        Stream.of(
+                        rig.file(gauges("line", "silentAfter: 1h")),
+                        rig.file(gauges("quiet", "silentAfter: 1s")),
+                        rig.file(wide()),
+                        rig.file(Samples.classifier("")),
+                        rig.file(network()),
+                        "examples/nile.yaml",
+                        "examples/floor.yaml")
                 .forEach(file -> rig.run("model", "put", file).lines());
         rig.run("send", "nile", "examples/nile.csv").lines();
         try (KafkaProducer<byte[], byte[]> producer = rig.cluster.producer()) {
@@ -39,7 +45,9 @@ final class Plant {
             plant.sendLine();
             plant.sendOthers();
             // These bury everything else, in every partition.
-            IntStream.range(0, 24_000).forEach(i -> plant.send("busy-" + i % 8, "{'model': 'line', 'values': {'heat': %d}}", 19 + i / 8 % 3));
+            IntStream.range(0, 24_000)
+                    .forEach(i ->
+                            plant.send("busy-" + i % 8, "{'model': 'line', 'values': {'heat': %d}}", 19 + i / 8 % 3));
         }
     }
 
@@ -64,11 +72,11 @@ final class Plant {
                 transitions: %s
                 features: [{type: gaussian, fields: [x], means: %s, variances: %s}]
                 """.formatted(
-                        IntStream.range(0, 64).mapToObj(state -> LONG_STATE + state).toList(),
-                        Collections.nCopies(64, 1.0 / 64),
-                        Collections.nCopies(64, Collections.nCopies(64, 1.0 / 64)),
-                        IntStream.range(0, 64).mapToObj(List::of).toList(),
-                        Collections.nCopies(64, List.of(0.01))));
+                IntStream.range(0, 64).mapToObj(state -> LONG_STATE + state).toList(),
+                Collections.nCopies(64, 1.0 / 64),
+                Collections.nCopies(64, Collections.nCopies(64, 1.0 / 64)),
+                IntStream.range(0, 64).mapToObj(List::of).toList(),
+                Collections.nCopies(64, List.of(0.01))));
     }
 
     private static Model network() {
@@ -86,16 +94,30 @@ final class Plant {
 
     private void sendLine() {
         IntStream.range(0, 15).forEach(pump -> send("pump-" + pump, "{'model': 'line', 'values': {'heat': 80}}"));
-        IntStream.range(0, 30).forEach(i -> send("hall A/pump 1", "{'model': 'line', 'time': %d, 'values': {'heat': %s}}", MARCH + i * 60_000, i < 20 ? "80.5" : "20.5"));
-        IntStream.range(0, 200).forEach(i -> send("broken", "{'model': 'line', 'values': {'heat': %d}}", i == 195 ? -40 : 19 + i % 3));
+        IntStream.range(0, 30)
+                .forEach(i -> send(
+                        "hall A/pump 1",
+                        "{'model': 'line', 'time': %d, 'values': {'heat': %s}}",
+                        MARCH + i * 60_000,
+                        i < 20 ? "80.5" : "20.5"));
+        IntStream.range(0, 200)
+                .forEach(i -> send("broken", "{'model': 'line', 'values': {'heat': %d}}", i == 195 ? -40 : 19 + i % 3));
         send("batch", "{'model': 'line', 'columns': {'heat': [20, 21, 80, 81, 79, 20, 19, 22]}}");
         send(HOSTILE, "{'model': 'line', 'values': {'heat': 20}}");
     }
 
     private void sendOthers() {
         send("gone", "{'model': 'quiet', 'values': {'heat': 20}}");
-        IntStream.range(0, 40).forEach(i -> send("belt", "{'model': 'wide', 'time': %d, 'values': {'x': %d}}", MARCH + i * 1000, i / 5 * 8 + 7));
-        IntStream.range(0, 39).forEach(i -> send("shop", "{'model': 'c', 'id': 'e%d', 'label': '%s', 'values': {'colour': 'c%d'}}", i, i == 38 ? "rare" : "class-" + i % 19, i % 19));
+        IntStream.range(0, 40)
+                .forEach(i -> send(
+                        "belt", "{'model': 'wide', 'time': %d, 'values': {'x': %d}}", MARCH + i * 1000, i / 5 * 8 + 7));
+        IntStream.range(0, 39)
+                .forEach(i -> send(
+                        "shop",
+                        "{'model': 'c', 'id': 'e%d', 'label': '%s', 'values': {'colour': 'c%d'}}",
+                        i,
+                        i == 38 ? "rare" : "class-" + i % 19,
+                        i % 19));
         send("yard-1", "{'model': 'weather', 'id': 'monday', 'values': {'grass': 'dry'}}");
         send("yard-1", "{'model': 'weather', 'id': 'tuesday', 'values': {'grass': 'wet', 'wind': 'gale'}}");
         send("camera", "{'model': 'floor', 'values': {'width': 2, 'height': 1, 'pixels': '10'}}");
@@ -112,6 +134,7 @@ final class Plant {
 
     @SuppressWarnings({"FutureReturnValueIgnored", "AnnotateFormatMethod"}) // Closing the producer waits for them all.
     private void send(String key, String json, Object... values) {
-        producer.send(new ProducerRecord<>(rig.name + ".observations", key.getBytes(UTF_8), Samples.json(json.formatted(values))));
+        producer.send(new ProducerRecord<>(
+                rig.name + ".observations", key.getBytes(UTF_8), Samples.json(json.formatted(values))));
     }
 }

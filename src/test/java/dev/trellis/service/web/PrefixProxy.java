@@ -1,17 +1,17 @@
 package dev.trellis.service.web;
 
-import dev.trellis.support.Child;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.net.http.HttpResponse;
-import com.sun.net.httpserver.HttpServer;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.trellis.support.Child;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.http.HttpResponse;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 
 /** A reverse proxy on loopback that serves a dashboard under a path prefix, and nothing outside it. */
 final class PrefixProxy implements AutoCloseable {
@@ -29,9 +29,11 @@ final class PrefixProxy implements AutoCloseable {
 
     private static void forward(HttpExchange exchange, String target) throws IOException {
         try (exchange) {
-            HttpResponse<String> answer = Child.get(target + exchange.getRequestURI().toString().substring(PREFIX.length()));
+            HttpResponse<String> answer =
+                    Child.get(target + exchange.getRequestURI().toString().substring(PREFIX.length()));
             Stream.of("Content-Type", "Content-Security-Policy", "Cache-Control")
-                    .forEach(name -> exchange.getResponseHeaders().put(name, answer.headers().allValues(name)));
+                    .forEach(name -> exchange.getResponseHeaders()
+                            .put(name, answer.headers().allValues(name)));
             byte[] body = answer.body().getBytes(UTF_8);
             exchange.sendResponseHeaders(answer.statusCode(), body.length);
             exchange.getResponseBody().write(body);
