@@ -71,8 +71,8 @@ export function Readings({ timeline, states, field, values }) {
   const options = {
     height: 64,
     padding,
-    scales: { x },
-    axes: [xAxis, axis({ size: 48, space: 18, values: (chart, ticks) => ticks.map(compact) })],
+    scales: { x, y: { range: (chart, least, most) => [least, most > least ? most : least + 1] } },
+    axes: [xAxis, axis({ size: 48, splits: (chart, index, least, most) => [least, most], values: (chart, ticks) => ticks.map(compact) })],
     series: [{}, { stroke: theme("text"), width: 1.25, points: { show: values.length < 30 } }],
     hooks: { drawClear: [tint], draw: [(chart) => marks(chart, timeline)] },
   };

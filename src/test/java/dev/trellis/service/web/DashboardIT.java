@@ -60,6 +60,14 @@ class DashboardIT {
         browser.open(url);
         browser.shows("body", "✓ Ready", "No models yet", "Nothing has been rejected");
         Plant.publishAndSend(rig);
+        await().atMost(Duration.ofMinutes(2)).until(DashboardIT::hasCaughtUp);
+    }
+
+    private static boolean hasCaughtUp() {
+        String metrics = Child.get(url + "metrics").body();
+        return metrics.contains("trellis_events_total")
+                && Child.metric(metrics, "trellis_events_total") > Plant.BUSY
+                && Child.metric(metrics, "trellis_consumer_lag") == 0;
     }
 
     @AfterAll

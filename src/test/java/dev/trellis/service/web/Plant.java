@@ -18,6 +18,9 @@ final class Plant {
     static final String HOSTILE = "<img src=x id=injected>";
     static final String LONG_STATE = "waiting-for-the-upstream-conveyor-at-station-";
 
+    /** How many events of busy keys follow all the others. */
+    static final int BUSY = 8000;
+
     /** Noon on 15 March 2020 in UTC. */
     private static final long MARCH = 1_584_273_600_000L;
 
@@ -45,7 +48,7 @@ final class Plant {
             plant.sendLine();
             plant.sendOthers();
             // These bury everything else, in every partition.
-            IntStream.range(0, 24_000)
+            IntStream.range(0, BUSY)
                     .forEach(i ->
                             plant.send("busy-" + i % 8, "{'model': 'line', 'values': {'heat': %d}}", 19 + i / 8 % 3));
         }
