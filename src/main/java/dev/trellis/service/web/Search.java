@@ -64,7 +64,6 @@ final class Search {
     }
 
     /** It is kept as bytes, because their size is known and a tree's is not. */
-    @SuppressWarnings("ArrayRecordComponent")
     private record Hit(long timestamp, int partition, long offset, byte[] json) {}
 
     private final @Nullable String key;
