@@ -23,7 +23,7 @@ function summary(model, open, latest) {
 
 /** A line for each of the states that have had the most belief. */
 function linesOf(states, beliefs) {
-  const lines = states.map((state) => ({ state, values: beliefs.map((belief) => own(belief.probabilities, state) ?? 0) }));
+  const lines = states.map((state) => ({ state, values: beliefs.map(({ probabilities }) => probabilities && (own(probabilities, state) ?? 0)) }));
   return lines.length <= MOST_LINES ? lines : lines.filter(({ values }) => sum(values) > 0).sort((a, b) => sum(b.values) - sum(a.values)).slice(0, MOST_LINES);
 }
 

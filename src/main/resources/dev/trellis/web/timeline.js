@@ -25,6 +25,12 @@ function timesOf(beliefs, stays, readings) {
   return { known, timeOf: (index) => (known.find((event) => event.index >= index) ?? known.at(-1)).time };
 }
 
+/** A point without probabilities breaks the lines where beliefs have not been read, so that none is made up. */
+function withBreaks(beliefs) {
+  const followsAGap = (belief, i) => i > 0 && belief.index - beliefs[i - 1].index > (belief.count ?? Infinity);
+  return beliefs.flatMap((belief, i) => (followsAGap(belief, i) ? [{ x: (beliefs[i - 1].x + belief.x) / 2, probabilities: null }, belief] : [belief]));
+}
+
 /** The current sequence's last events, each with its `x`. Null if nothing is known of the key. */
 export function timelineOf(open, history) {
   const records = (name) => history?.[name].records ?? [];
@@ -48,7 +54,7 @@ export function timelineOf(open, history) {
     latest,
     timed,
     range: [x(first), x(latest.index) + step],
-    beliefs: placed(all),
+    beliefs: withBreaks(placed(all)),
     readings: placed(readings),
     alerts: placed(current("alerts")),
     stays: stays.filter(({ to }) => to >= first).map((stay) => ({ ...stay, since: timeOf(stay.from), start: x(stay.from), end: end(stay) })),

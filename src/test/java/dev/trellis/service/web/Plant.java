@@ -101,7 +101,7 @@ final class Plant {
                 .forEach(i -> send(
                         "hall A/pump 1",
                         "{'model': 'line', 'time': %d, 'values': {'heat': %s}}",
-                        MARCH + i * 60_000,
+                        MARCH + i * 60_000L,
                         i < 20 ? "80.5" : "20.5"));
         IntStream.range(0, 200)
                 .forEach(i -> send("broken", "{'model': 'line', 'values': {'heat': %d}}", i == 195 ? -40 : 19 + i % 3));
@@ -113,7 +113,7 @@ final class Plant {
         send("gone", "{'model': 'quiet', 'values': {'heat': 20}}");
         IntStream.range(0, 40)
                 .forEach(i -> send(
-                        "belt", "{'model': 'wide', 'time': %d, 'values': {'x': %d}}", MARCH + i * 1000, i / 5 * 8 + 7));
+                        "belt", "{'model': 'wide', 'time': %d, 'values': {'x': %d}}", MARCH + i * 1000L, i / 5 * 8 + 7));
         IntStream.range(0, 39)
                 .forEach(i -> send(
                         "shop",
