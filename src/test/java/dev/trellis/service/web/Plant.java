@@ -113,7 +113,10 @@ final class Plant {
         send("gone", "{'model': 'quiet', 'values': {'heat': 20}}");
         IntStream.range(0, 40)
                 .forEach(i -> send(
-                        "belt", "{'model': 'wide', 'time': %d, 'values': {'x': %d}}", MARCH + i * 1000L, i / 5 * 8 + 7));
+                        "belt",
+                        "{'model': 'wide', 'time': %d, 'values': {'x': %d}}",
+                        MARCH + i * 1000L,
+                        i / 5 * 8 + 7));
         IntStream.range(0, 39)
                 .forEach(i -> send(
                         "shop",
