@@ -9,6 +9,7 @@ import java.util.Arrays;
  *
  * <p>Records move only between blocks of events. If they moved at once, they would keep pace with a gradual rise and hide it.
  */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box its numbers, for every key.
 public final class SurpriseHistory {
     private static final int BLOCK = 64;
 
