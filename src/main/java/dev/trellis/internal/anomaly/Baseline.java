@@ -4,6 +4,7 @@ import dev.trellis.hmm.Hmm;
 import java.util.Arrays;
 
 /** What a model's own events look like: their mean surprise, and how far each signal goes. It is immutable. */
+@SuppressWarnings("EnumOrdinal") // An EnumMap would box its numbers, which every event reads.
 final class Baseline {
     /** In nats above the mean. An event too rare to be in the sample, but no rarer than about 1 in 3,000, stays below it. */
     private static final double LEAST_SURPRISE = 8;
