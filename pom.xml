@@ -281,6 +281,7 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>@{coverage.agent} ${test.jvm}</argLine>
+          <forkCount>2</forkCount>
         </configuration>
         <executions>
           <!-- Without the incubator module, so on the scalar kernels, and in a small heap. -->
@@ -335,6 +336,8 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>@{coverage.agent} ${test.jvm}</argLine>
+          <!-- These tests mostly wait for brokers, so more of them than there are cores can run at once. -->
+          <forkCount>3</forkCount>
         </configuration>
       </plugin>
       <plugin>

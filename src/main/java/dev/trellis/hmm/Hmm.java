@@ -6,7 +6,6 @@ import dev.trellis.event.UserError;
 import dev.trellis.event.Values;
 import dev.trellis.feature.Feature;
 import dev.trellis.internal.Internal;
-import dev.trellis.internal.Limits;
 import dev.trellis.internal.family.Evidence;
 import dev.trellis.internal.field.Field;
 import dev.trellis.internal.field.Row;
@@ -55,8 +54,6 @@ public final class Hmm {
             .flatMap(List::stream)
             .toList();
 
-    private static final double MOST_OUTLIERS = 0.5;
-
     private final List<String> states;
     private final List<Feature> features;
     private final double outliers;
@@ -90,7 +87,7 @@ public final class Hmm {
         this(states, start, Dynamics.of(transitions), features, outliers, List.of(), null);
     }
 
-    private Hmm(
+    Hmm(
             List<String> states,
             double[] start,
             Dynamics dynamics,
@@ -134,7 +131,8 @@ public final class Hmm {
      */
     public static Hmm of(List<String> states, double[] start, double[][] transitions, List<Feature> features) {
         return read(Node.of(
-                document(states, start, new Document().with("transitions", transitions), features), "the model"));
+                HmmFormat.document(states, start, new Document().with("transitions", transitions), features),
+                "the model"));
     }
 
     /** The same model, in which this share of readings may be wild. One such reading then moves no state. */
@@ -144,7 +142,7 @@ public final class Hmm {
                 start,
                 dynamics,
                 features,
-                outliers(Node.of(new Document().with("outliers", share), "the model")),
+                HmmFormat.outliers(Node.of(new Document().with("outliers", share), "the model")),
                 layout.inputs(),
                 horizon());
     }
@@ -187,42 +185,15 @@ public final class Hmm {
 
     @Internal
     public static Hmm read(Node root) {
-        List<String> states = root.get("states").names(Limits.STATES);
-        int size = states.size();
-        double[] start = root.get("start").distribution(size, "state");
-        Dynamics dynamics = Dynamics.read(root, size);
-        List<Feature> features = Feature.readAll(root.get("features"), size);
-        double outliers = outliers(root);
-        List<DerivedInput> inputs =
-                root.find("inputs").map(DerivedInput::readAll).orElse(List.of());
-        FirstPassage.Horizon horizon = root.find("outlook")
-                .map(node -> FirstPassage.Horizon.read(node, states, dynamics))
-                .orElse(null);
-        try {
-            return new Hmm(states, start, dynamics, features, outliers, inputs, horizon);
-        } catch (UserError conflict) {
-            throw root.find("inputs").orElse(root.get("features")).fault(conflict.getMessage());
-        }
-    }
-
-    private static double outliers(Node root) {
-        return root.find("outliers").map(node -> node.number(0, MOST_OUTLIERS)).orElse(0.0);
+        return HmmFormat.read(root);
     }
 
     @Internal
     public Document document() {
-        return document(states, start, dynamics.document(), features)
+        return HmmFormat.document(states, start, dynamics.document(), features)
                 .unless(0.0, "outliers", outliers)
                 .with("inputs", layout.inputs().isEmpty() ? null : DerivedInput.document(layout.inputs()))
                 .with("outlook", outlook == null ? null : outlook.horizon().document());
-    }
-
-    private static Document document(List<String> states, double[] start, Document moves, List<Feature> features) {
-        return new Document()
-                .with("states", states)
-                .with("start", start)
-                .withAll(moves)
-                .with("features", features.stream().map(Feature::document).toList());
     }
 
     /** A model with these states that observes nothing and never moves. It can read and finish a stored sequence. */
