@@ -335,7 +335,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>@{coverage.agent} ${test.jvm}</argLine>
+          <argLine>@{coverage.agent} ${test.jvm} -Dtest.fork=${surefire.forkNumber}</argLine>
           <!-- These tests mostly wait for brokers, so more of them than there are cores can run at once. -->
           <forkCount>3</forkCount>
         </configuration>

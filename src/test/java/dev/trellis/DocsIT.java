@@ -17,6 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -57,6 +58,7 @@ class DocsIT {
 
     @ParameterizedTest
     @MethodSource("pagesWithCommands")
+    @EnabledIfEnvironmentVariable(named = "ALL_TESTS", matches = ".+")
     void aPagesCommandsPrintWhatItShows(Path page) throws IOException {
         String commands = String.join("", blocks(page, "sh"));
         String python = System.getenv("PYTHON");

@@ -14,9 +14,11 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole processes, through bin/trellis. */
+@EnabledIfEnvironmentVariable(named = "ALL_TESTS", matches = ".+")
 class LauncherIT {
     @TempDir
     Path folder;

@@ -54,7 +54,7 @@ public final class Rig implements AutoCloseable {
             container.start();
             shared = container.getBootstrapServers();
         } else if (shared == null) {
-            Path data = Path.of("target", "test-broker");
+            Path data = Path.of("target", "test-broker" + System.getProperty("test.fork", ""));
             FileUtils.deleteQuietly(data.toFile());
             shared = EmbeddedBroker.start(data, 0, Map.of("log.flush.interval.messages", "1000000"))
                     .address();
