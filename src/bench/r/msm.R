@@ -1,15 +1,21 @@
-# Times msm on a model with rates and one categorical field, and prints the seconds and the log-likelihood.
-# Arguments: decode or fit, the model as JSON, and a CSV of key, time (in the unit of the rates) and symbol (from 1).
+# Times msm on a model with rates and one categorical or Gaussian field, and prints the seconds and the log-likelihood.
+# Arguments: decode or fit, the model as JSON, and a CSV of key, time (in the unit of the rates) and value (a symbol counts from 1).
 library(msm)
 options(digits = 12)
 arguments <- commandArgs(trailingOnly = TRUE)
 model <- jsonlite::fromJSON(arguments[2], simplifyDataFrame = FALSE)
 events <- read.csv(arguments[3])
-emissions <- model$features[[1]]$probabilities
+feature <- model$features[[1]]
+emission <- function(state) {
+  if (feature$type == "gaussian") {
+    return(do.call(hmmNorm, list(mean = feature$means[state, 1], sd = sqrt(feature$variances[state, 1]))))
+  }
+  hmmCat(feature$probabilities[state, ], which.max(feature$probabilities[state, ]))
+}
 
 run <- function(...) {
-  msm(symbol ~ time, subject = key, data = events, qmatrix = model$rates, initprobs = model$start,
-      hmodel = lapply(seq_len(nrow(emissions)), function(state) hmmCat(emissions[state, ], which.max(emissions[state, ]))),
+  msm(value ~ time, subject = key, data = events, qmatrix = model$rates, initprobs = model$start,
+      hmodel = lapply(seq_along(model$start), emission),
       hessian = FALSE, ...)
 }
 

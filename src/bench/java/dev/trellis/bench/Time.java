@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 final class Time {
     private Time() {}
 
-    private record Visit(String key, long time, double symbol) {}
+    private record Visit(String key, long time, double value) {}
 
     /** With a model file and a CSV of key, time and symbol, it times the fit as well. */
     static void run(Path scratch, List<String> files) throws Exception {
@@ -43,7 +43,7 @@ final class Time {
     }
 
     private static void decode(Path scratch) throws Exception {
-        TimeBenchmark benchmark = TimeBenchmark.of("rates:categorical:16");
+        TimeBenchmark benchmark = TimeBenchmark.of("rates:gaussian:16");
         double own = perEvent(benchmark.shape);
         List<Visit> visits = IntStream.range(0, TimeBenchmark.EVENTS)
                 .mapToObj(index -> new Visit("1", benchmark.times[index], benchmark.rows[index]))
@@ -85,7 +85,7 @@ final class Time {
                 visits.stream().collect(Collectors.groupingBy(Visit::key, LinkedHashMap::new, Collectors.toList()));
         return byKey.values().stream()
                 .map(own -> hmm.sequence(
-                        own.stream().map(visit -> new double[] {visit.symbol}).toArray(double[][]::new),
+                        own.stream().map(visit -> new double[] {visit.value}).toArray(double[][]::new),
                         own.stream().mapToLong(Visit::time).toArray()))
                 .toList();
     }
@@ -95,9 +95,10 @@ final class Time {
             throws IOException {
         Path model = scratch.resolve("model.json");
         ModelFiles.write(RandomModels.model("bench", hmm), model);
-        List<String> lines = new ArrayList<>(List.of("key,time,symbol"));
-        visits.forEach(visit -> lines.add(
-                visit.key + "," + (double) visit.time / hmm.dynamics().unit() + "," + ((int) visit.symbol + 1)));
+        int first = hmm.fields().get(0).numeric() ? 0 : 1;
+        List<String> lines = new ArrayList<>(List.of("key,time,value"));
+        visits.forEach(visit ->
+                lines.add(visit.key + "," + (double) visit.time / hmm.dynamics().unit() + "," + (visit.value + first)));
         Path events = Files.write(scratch.resolve("events.csv"), lines);
         String rscript = System.getenv().getOrDefault("RSCRIPT", "Rscript");
         double[] answer = Bench.lastNumbers(

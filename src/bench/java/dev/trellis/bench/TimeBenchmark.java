@@ -4,6 +4,7 @@ import dev.trellis.hmm.Decoder;
 import dev.trellis.hmm.Hmm;
 import dev.trellis.support.RandomModels;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -37,6 +38,11 @@ public class TimeBenchmark {
     public void setUp() {
         String[] parts = shape.split(":", 3);
         Hmm plain = RandomModels.standard(parts[1], Integer.parseInt(parts[2]));
+        if (parts[0].equals("rates")) {
+            // One field is what msm takes best.
+            plain = plain.with(
+                    List.of(RandomModels.feature(parts[1], plain.size(), List.of("a"), new SplittableRandom(3))));
+        }
         rows = RandomModels.events(plain, EVENTS, 1);
         hmm = switch (parts[0]) {
             case "step" -> plain.with(Map.of("step", "1s"));
